@@ -1,0 +1,1 @@
+"""Running a check, and the verdict."""

@@ -1,0 +1,1 @@
+"""Pure guards on paths and diffs."""

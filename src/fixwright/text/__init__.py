@@ -1,0 +1,1 @@
+"""Reading other people's text, and writing it so that it stays text."""

@@ -1,0 +1,20 @@
+"""A script to run in the sandbox, and how it ended."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Step:
+    script: str
+    name: str = ""
+    shell: tuple[str, ...] = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "{0}")  # {0} is the script's file
+    directory: str = "."  # relative to the repository's root
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Ran:
+    code: int | None  # None when the time limit ended it
+    output: str  # stdout and stderr together: the head and the tail
+    seconds: float
