@@ -1,0 +1,56 @@
+"""What source files, tests and definitions look like in the common languages."""
+
+import re
+
+SOURCE = frozenset(
+    re.findall(
+        r"\S+",
+        """py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy clj c h cc cpp cxx
+        hh hpp m mm cs fs vb swift rb rake php pl pm lua r jl dart ex exs erl hs ml zig nim sh bash ps1 sql tf sol""",
+    )
+)
+PACKAGE_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})  # these go by their folder's name
+
+_TEST = re.compile(
+    r"(?:^|[/_.-])(?:tests?|testing/test|specs?|__tests__|testdata|fixtures?|e2e|conftest|regress)[/_.-]"
+    r"|[a-z](?:Tests?|Spec)[./]"
+)
+_ASIDE = re.compile(
+    r"(?:^|/)(?:docs?|examples?|samples?|demos?|bench|benches|benchmarks?|dist|vendor|third_party|node_modules)/"
+    r"|[.-]min\.js$|\.pb\.|_pb2\.py$|[._]generated\."
+)
+
+DECLARES = (
+    r"(?:def|defp|class|fn|func|fun|function\*?|struct|enum|union|trait|interface|protocol|type|module|record|object"
+    r"|sub|define|macro_rules!) +(?:\([^()]{1,80}\) +|self\.)?"
+)
+_DEFINITIONS = (
+    rf"[ \t#]*+(?:[a-z]++(?:\(\w+\))? ){{0,4}}?{DECLARES}(\w++)(?! \*| \w+[;,)])",  # def f, pub fn f, func (r T) f
+    r"(?:export |pub )?(?:const|let|var|val|static) (\w+)",  # a variable at the top level
+    r"[ \t]*+(?:[\w$]++[. ]){0,4}(\w++) ?[:=] ?(?:async )?(?:function\b|\([^()]*+\) ?=>|\w++ ?=>)",  # f = () =>
+    r"[ \t]*+(?:(?:async|static|get|set) )*+(\w++)\([^()]*+\)(?:: [^{]++| )?\{$",  # a method with no keyword
+    r"[ \t]*+(?!(?:return|else|new|await|throw|raise|yield|assert|if|elif|while|for|with|case|go|defer|match|not)\b)"
+    r"(?:\w[\w<>\[\],.?:]*+[ *&]++){1,6}(?:\w++::)?(\w++)\([^;]*+$",  # static int f(, public List<T> f(
+    r"(\w++)(?:\([^;]*+$|(?:: [^=]++| *+)=[^=])",  # f( below its return type; CONSTANT =
+    r"[ \t]*+(?:[\w<>\[\]]++ ){0,5}([A-Z][A-Z0-9_]++) *+=[^=]",  # a constant in a class or a block
+)
+_DEFINITION = re.compile("|".join(_DEFINITIONS))
+
+
+def is_source(path: str) -> bool:
+    return path.rpartition(".")[2] in SOURCE
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def is_aside(path: str) -> bool:
+    """Whether this is an example, or generated or vendored code: seldom where a fix belongs."""
+    return bool(_ASIDE.search(path))
+
+
+def defined_by(line: str) -> str | None:
+    """The name that this line of source defines."""
+    found = _DEFINITION.match(line.rstrip())
+    return found[found.lastindex or 0] if found else None
