@@ -1,0 +1,62 @@
+"""How often the fake-fix guard flags real commits.
+
+    python benchmarks/false_alarms.py [--commits 100] [--skip 0] REPOSITORY...
+
+Judges the latest commits on each repository's first-parent line, so a merged pull request counts once, and none is
+left out. Prints every flagged commit, to be read, and then the rates.
+"""
+
+import argparse
+import subprocess
+import time
+
+from fixwright.rules.weakening import weakenings
+from fixwright.values.change import SUBMODULE, FileChange
+
+
+def git(repository: str, *arguments: str) -> bytes:
+    return subprocess.run(["git", "-C", repository, *arguments], check=True, capture_output=True).stdout
+
+
+def changes(repository: str, commit: str) -> list[FileChange]:
+    def content(mode: str, blob: str) -> bytes | None:
+        return None if mode in ("000000", SUBMODULE) else git(repository, "cat-file", "blob", blob)
+
+    fields = git(repository, "diff-tree", "-r", "-z", "--no-renames", f"{commit}^", commit).decode().split("\0")[:-1]
+    found = []
+    for summary, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old, new, _ = summary.lstrip(":").split()
+        found.append(FileChange(path, content(old_mode, old), content(new_mode, new), old_mode, new_mode))
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("repositories", nargs="+")
+    parser.add_argument("--commits", type=int, default=100)
+    parser.add_argument("--skip", type=int, default=0)
+    options = parser.parse_args()
+    rows, seconds = [], 0.0
+    for repository in options.repositories:
+        selection = ("--first-parent", "--min-parents=1", f"--max-count={options.commits}", f"--skip={options.skip}")
+        commits = git(repository, "log", "--format=%h %s", *selection).decode(errors="replace").splitlines()
+        flagged = 0
+        for commit in commits:
+            change = changes(repository, commit.split()[0])
+            started = time.process_time()
+            found = weakenings(change)
+            seconds += time.process_time() - started
+            if found:
+                flagged += 1
+                print(f"{repository} {commit} ({len(found)} lines)")
+                for weakening in found[:5]:
+                    print(f"    {weakening.path}:{weakening.line} {weakening.rule}: {weakening.text[:100]}")
+        rows.append((f"{repository} at {commits[0].split()[0]}", flagged, len(commits)))
+    rows.append(("all", sum(row[1] for row in rows), sum(row[2] for row in rows)))
+    for name, flagged, total in rows:
+        print(f"{name}: {flagged} of {total} flagged ({flagged / total:.1%})")
+    print(f"{1000 * seconds / rows[-1][2]:.0f} ms of CPU time per commit")
+
+
+if __name__ == "__main__":
+    main()
