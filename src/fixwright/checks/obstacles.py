@@ -1,0 +1,174 @@
+"""Tells a check that cannot run in the sandbox from one that ran and found a fault."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fixwright.values.process import Ran, Step
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    reason: str  # one sentence: what is missing, and the remedy
+    certain: bool  # False when a mistake in the repository would look the same
+
+
+class _Sign(NamedTuple):
+    kind: str
+    pattern: str  # searched in one line; its group, if it has one, is the missing thing
+
+
+_REASONS = {
+    "tool": "The check needs `{}`, which is not installed here; install it in `setup`, or add the step that provides "
+    "it before Fixwright's (with `sandbox_paths` if it lives in an unusual folder).",
+    "version": "The check needs another toolchain version ({}); add the step that sets it up before Fixwright's.",
+    "module": "The check needs `{}`, which is not installed here; install the project's dependencies in `setup`.",
+    "library": "The check needs the system file `{}`; add the step that installs its package before Fixwright's.",
+    "docker": "The check needs Docker, which the sandbox keeps out of reach; set `verify` to a check that runs without "
+    "it, or start the containers in an earlier step and set `sandbox: online`.",
+    "root": "The check needs `sudo`, which the sandbox withholds; move that command to a step before Fixwright's.",
+    "network": "The check needs the network ({}), and checks run offline; download what it needs in `setup`, or set "
+    "`sandbox: online`.",
+    "service": "The check needs a service ({}) that the offline sandbox cannot reach; give Fixwright's job the same "
+    "`services:` and set `sandbox: online`.",
+    "read-only": "The check writes to `{}`, which is read-only in the sandbox; install into the home or the repository "
+    "in `setup`, or do it in a step before Fixwright's.",
+}
+_NAME = r"([^\s:'\"`]++)"
+_PORTS = "5432|3306|6379|27017|5672|9200|9092|11211|1433"
+
+# In order of precedence: a failed download explains a missing module, and not the other way round.
+_SIGNS = (
+    _Sign("docker", r"(?:connect to the [Dd]ocker|docker: (?:command )?not found|valid Docker environment)"),
+    _Sign("docker", r"Error while fetching server API version|Could not find a working container runtime"),
+    _Sign("root", r"^sudo: |\bsudo: (?:command )?not found"),
+    _Sign("read-only", r"Read-only file system: '(/[^']*+)|EROFS: read-only file system, \w++ '(/[^']*+)"),
+    _Sign("read-only", r"(?<![\w/])(/[^\s:'’]++)['’]?: Read-only file system"),
+    _Sign("service", rf"ECONNREFUSED (\S{{1,40}}:(?:{_PORTS}))\b|connecting to (\S{{1,80}}:(?:{_PORTS}))\b"),
+    _Sign("service", rf"(\b(?:port |localhost:|127\.0\.0\.1:)(?:{_PORTS}))\b.{{0,80}}(?:[Cc]onnection )?refused"),
+    _Sign("service", r"Can't connect to (?:local )?(MySQL) server|connection to server on socket \S{0,80}(PGSQL)"),
+    _Sign("network", r"(Temporary failure (?:in name resolution|resolving)|Name or service not known|EAI_AGAIN)"),
+    _Sign("network", r"(Could not resolve host|[Nn]etwork is unreachable|ENETUNREACH|ENOTCACHED|UnknownHostException)"),
+    _Sign("network", r"(getaddrinfo ENOTFOUND|dial tcp: lookup|dns error|Could not transfer artifact)"),
+    _Sign("network", r"(Network connectivity is disabled|network was disabled|in offline mode|you're using offline)"),
+    _Sign("tool", rf"{_NAME}: command not found$|^\S*sh: (?:line )?\d++: (?:exec: )?{_NAME}: not found$"),
+    _Sign("tool", r"^(?:\S*/)?(?:env|g?make(?:\[\d++\])?|xargs): ['‘]?([^\s:'’]++)['’]?: No such file or directory$"),
+    _Sign(
+        "tool", rf"^\S++: line \d++: {_NAME}: (?:No such file or directory|cannot execute: required file not found)$"
+    ),
+    _Sign("tool", rf"^\S++: \d++: {_NAME}: not found$|^\S*python[\d.]*+: No module named {_NAME}$"),
+    _Sign("tool", r"Failed to spawn: `([^`]++)`|no such (?:sub)?command: `([^`]++)`|Command \"([^\"]++)\" not found"),
+    _Sign("tool", r"exec: \"([^\"]++)\": executable file not found|spawn ([\w-]++) ENOENT|Command not found: (\S++)"),
+    _Sign(
+        "tool", r"'(cargo-\w++)' is not installed|Executable doesn't exist at (\S++)|Executable `([^`]++)` not found"
+    ),
+    _Sign("tool", r"pytest: error: unrecognized arguments: (--cov|-n\b|--numprocesses|--timeout|--benchmark|--reruns)"),
+    _Sign("version", r"(could not find python interpreter[^\n]{0,60}|No interpreter found for [^\n]{0,30}?(?= in))"),
+    _Sign("version", r"(requires a different Python|go\.mod requires go >= [\d.]++|requires rustc [\d.]++)"),
+    _Sign(
+        "version", r"(invalid target release: \d++|release version \d++ not supported|engine \"node\" is incompatible)"
+    ),
+    _Sign("version", r"(JAVA_HOME is not (?:set|defined)|rustup could not choose a version|node: bad option: \S++)"),
+    _Sign("library", r"([\w.+-]{1,80}\.so[.\d]*+): cannot open shared object file|ld: cannot find (-l[\w+-]++)"),
+    _Sign("module", r"(?:ModuleNotFoundError|ImportError)\b.{0,80}No module named '?([\w.]++)"),
+    _Sign("module", r"Cannot find (?:module|package) ['\"]([^'\"]++)|Failed to resolve import \"([^\"]++)"),
+    _Sign("module", r"library stub for module named \"([^\"]++)|Cannot find type definition file for '([^']++)"),
+    _Sign("module", r"cannot load such file -- (\S++)|Could not find gem '([\w-]++)"),
+    _Sign("module", r"fatal error: '?([\w/.+-]++)'?(?:: No such file or directory| file not found)"),
+)
+# A test ran, and judged the code.
+_ASSERTION = re.compile(
+    r"^[ \t]*+(?:E +)?(?:AssertionError\b|assert |expect\(|assertion .{0,40}failed"
+    r"|\S*(?:AssertionFailed|ComparisonFail))",
+    re.MULTILINE,
+)
+# Source code, a diff or an assertion that a test runner shows, as opposed to an error that happened.
+_QUOTED = re.compile(
+    r"\s*+(?:>|\d++ ?\||[-+] |E +[-+?] |(?:E +)?(?:assert|AssertionError|Expected|Received|raise|print|self\.assert)\b"
+    r"|FAILED .* - (?:assert|AssertionError))"
+)
+_COLOUR = re.compile(r"\x1b\[[\d;]*+m")
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile|environment\.ya?ml|package\.json|Gemfile"
+    r"|[\w-]*requirements[\w/-]*+\.(?:txt|in)|(?:uv|poetry|pdm)\.lock)$"
+)
+# Packages whose name does not hold the name by which they are imported.
+_PACKAGES = {
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv",
+    "sklearn": "scikit-learn",
+    "skimage": "scikit-image",
+    "attr": "attrs",
+    "git": "gitpython",
+    "pkg_resources": "setuptools",
+    "rest_framework": "djangorestframework",
+}
+
+
+def obstacle(
+    step: Step, ran: Ran, paths: Collection[str], read: Callable[[str], bytes | None], ci_log: str = ""
+) -> Obstacle | None:
+    """Why a check that failed before any edit cannot run here, or None if the failure is the repository's own.
+
+    `paths` and `read` describe the repository; `ci_log` is what the same check printed in CI, if that is known.
+    """
+    output = _COLOUR.sub("", ran.output)
+    if ran.code == 0 or (ran.code != 127 and _ASSERTION.search(output)):
+        return None
+    in_ci = set(_signs(ci_log))
+    doubt = None
+    for kind, thing in _signs(output):
+        if (kind, thing) in in_ci:
+            return None
+        reason = _REASONS[kind].format(thing)
+        if kind == "tool" and _is_ours(posixpath.join(step.directory, thing), thing, paths):
+            return None
+        if kind != "module":
+            return Obstacle(reason, certain=True)
+        if _is_our_module(thing, paths):
+            continue
+        if _is_declared(thing, step, paths, read):
+            return Obstacle(reason, certain=True)
+        doubt = doubt or Obstacle(reason.replace("is not installed here", "is neither installed nor declared"), False)
+    return doubt
+
+
+def _signs(output: str) -> Iterator[tuple[str, str]]:
+    lines = dict.fromkeys(line[:600].rstrip() for line in output.splitlines() if not _QUOTED.match(line[:600]))
+    for sign in _SIGNS:
+        for found in filter(None, map(re.compile(sign.pattern).search, lines)):
+            yield sign.kind, next(filter(None, found.groups()), "")
+
+
+def _is_ours(path: str, name: str, paths: Collection[str]) -> bool:
+    """Whether a missing program is one that the repository itself should hold."""
+    if "/" not in name:
+        return _is_our_module(name, paths) and "." in name
+    folder = posixpath.dirname(posixpath.normpath(path))
+    return not folder or any(each.startswith(folder + "/") for each in paths)
+
+
+def _is_our_module(name: str, paths: Collection[str]) -> bool:
+    if name.startswith((".", "/", "@/", "~/", "#")):
+        return "node_modules" not in name
+    top = re.split(r"[./]", name)[0]
+    if top in sys.stdlib_module_names and "." in name:
+        return True  # no package can supply it
+    own = re.compile(
+        rf"(?:^|/){re.escape(top)}(?:\.(?:pyi?|h|hpp|rb)$|/__init__\.py$)|^(?:src/|lib/)?{re.escape(top)}/"
+    )
+    return any(top in path and own.search(path) for path in paths)
+
+
+def _is_declared(name: str, step: Step, paths: Collection[str], read: Callable[[str], bytes | None]) -> bool:
+    package = "/".join(name.split("/")[:2]) if name.startswith("@") else re.split(r"[./]", name)[0]
+    spelled = re.sub(r"\\?[-_]", "[-_.]", re.escape(_PACKAGES.get(package, package)))
+    mention = re.compile(rf"(?<![a-z\d])(?:py)?{spelled}(?![a-z\d])", re.IGNORECASE)
+    manifests = sorted(filter(_MANIFEST.search, paths), key=lambda path: path.count("/"))[:200]
+    return bool(mention.search(step.script)) or any(
+        mention.search((read(path) or b"").decode(errors="replace")) for path in manifests
+    )
