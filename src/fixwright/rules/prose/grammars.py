@@ -152,7 +152,7 @@ def shell() -> States:
     }
 
 
-# In these two, only a line of its own is a comment: after a value, the text or the space before it is part of the value.
+# In these two, only a line of its own is a comment: what follows a value is part of the value.
 MAKE: States = {
     "root": [
         (r"\n| +(?=[#\n])", SPACE),

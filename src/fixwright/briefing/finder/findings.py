@@ -1,0 +1,25 @@
+"""What the finder hands over."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One piece of work. Its path, kind and name identify it even when lines move."""
+
+    path: str
+    line: int
+    kind: str  # "signature", "reference" or "missing"
+    name: str
+    message: str  # one short line for the model
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The findings, most valuable first, and the docstring style that the repository uses most."""
+
+    findings: list[Finding]
+    style: str | None
+
+
+Scored = tuple[float, Finding]  # the higher the score, the more a reader gains from the fix
