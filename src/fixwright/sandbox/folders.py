@@ -1,0 +1,89 @@
+"""File operations on folders that sandboxed code has written to. None of them follows a symbolic link."""
+
+import math
+import os
+import shutil
+import stat
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+
+def kind(path: Path) -> int:
+    """The `stat.S_IF*` type of the entry itself, or 0 if there is none."""
+    try:
+        return stat.S_IFMT(path.lstat().st_mode)
+    except OSError:
+        return 0
+
+
+def is_folder(root: Path, name: PurePath, *, create: bool = False) -> bool:
+    """Whether `name` is a real folder all the way down from `root`."""
+    for part in name.parts:
+        root /= part
+        if create and not kind(root):
+            with suppress(OSError):
+                root.mkdir()
+        if kind(root) != stat.S_IFDIR:
+            return False
+    return True
+
+
+def clear_way(root: Path, name: PurePath) -> None:
+    """Remove the link, if there is one, that would lead `name` out of `root`."""
+    for part in name.parts:
+        if kind(root) != stat.S_IFDIR:
+            return
+        root.chmod(0o755)
+        root /= part
+        if kind(root) == stat.S_IFLNK:
+            root.unlink()
+
+
+def copy(source: Path, target: Path, cancelled: Callable[[], bool]) -> None:
+    """Copy files, folders and links with their times. Sockets, pipes and what we may not read are left out."""
+    pending = [(source, target)]
+    while pending:
+        if cancelled():
+            raise InterruptedError("the sandbox is closed")
+        old, new = pending.pop()
+        found = kind(old)
+        with suppress(PermissionError, FileNotFoundError):
+            if found == stat.S_IFDIR:
+                new.mkdir()
+                pending += [(old / name, new / name) for name in os.listdir(old)]
+            elif found in (stat.S_IFREG, stat.S_IFLNK):
+                shutil.copy2(old, new, follow_symlinks=False)
+
+
+def unlock(root: Path, deadline: float = math.inf) -> None:
+    """Give the owner back full rights to every folder, shallowest first: overlayfs and Go both take them away."""
+    folders = [str(root)] if kind(root) == stat.S_IFDIR else []
+    for folder in folders:
+        if time.monotonic() > deadline:
+            return
+        with suppress(OSError):
+            mode = os.lstat(folder).st_mode
+            if mode & 0o700 != 0o700:
+                os.chmod(folder, mode | 0o700)
+            with os.scandir(folder) as entries:
+                folders += [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+
+
+def remove(path: Path) -> None:
+    with suppress(OSError, RecursionError):
+        if kind(path) == stat.S_IFDIR:
+            unlock(path)
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink()
+
+
+def read(path: Path) -> str:
+    """The first megabyte of a regular file, and nothing for anything else."""
+    with suppress(OSError):
+        if kind(path) == stat.S_IFREG:
+            with path.open(encoding="utf-8", errors="replace") as file:
+                return file.read(1 << 20)
+    return ""

@@ -1,0 +1,185 @@
+"""Setup, checks and the shell, each in its own view of a tree."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path, PurePath
+
+from fixwright.sandbox import environment, folders, tables
+from fixwright.sandbox.dependencies import Dependencies
+from fixwright.sandbox.host import Host, expand, real
+from fixwright.sandbox.layer import Layer
+from fixwright.sandbox.process import Output, Processes, refusal
+from fixwright.sandbox.provision import Provision
+from fixwright.sandbox.relocate import EDITABLE_FOLDERS
+from fixwright.sandbox.shell import Shell
+from fixwright.sandbox.views import Confined, Direct, View
+from fixwright.values.process import Ran, Step
+
+_STEP_FILES = ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
+
+
+class Sandbox:
+    """Each `tree` is a private folder that commands see at `workspace`, and is used by one of them at a time.
+
+    `mode` is "offline", "online" (checks get the network) or "off". `loose` lists the top-most untracked entries of
+    the real checkout. Where the sandbox does not work, nothing runs: the result is status 126 and the reason.
+    """
+
+    def __init__(
+        self,
+        *,
+        mode: str,
+        environ: Mapping[str, str],
+        workspace: Path,
+        scratch: Path,
+        loose: Callable[[], Sequence[str]],
+        read_only: Sequence[Path] = (),
+        extra_paths: Sequence[str] = (),
+    ) -> None:
+        self._mode, self._environ, self._read_only = mode, dict(environ), read_only
+        self._workspace, self._scratch = workspace, real(scratch)
+        self._processes = Processes()
+        self._provision = None if mode == "off" else Provision(environ, workspace, self._scratch, self._processes)
+        extra = [expand(path, environ) or Path(os.path.normpath(workspace / path)) for path in extra_paths]
+        self._extra = [path for path in extra if not path.is_relative_to(workspace)]
+        asked_for = [path.relative_to(workspace) for path in extra if path.is_relative_to(workspace)]
+        self._dependencies = Dependencies(workspace, self._scratch, loose, asked_for)
+        self._lock = threading.RLock()
+        self._views: dict[Path, View] = {}
+        self._exported: dict[str, str] = {}
+        self._exported_path: list[str] = []
+        self._setup_trees: list[Path] = []
+        self._editable: list[str] | None = None
+
+    def expected(self) -> bool:
+        """Whether the sandbox is likely to work, without waiting for a download."""
+        return not self._provision or self._provision.expected()
+
+    def problem(self) -> str | None:
+        """None if the sandbox works, else the cause and the remedy."""
+        result = self._provision and self._provision.result()
+        return result if isinstance(result, str) else None
+
+    def setup(self, steps: Sequence[Step], tree: Path, seconds: float) -> Ran:
+        """Run the steps online, until one fails. What they write outside `tree` becomes the layer."""
+        started, output = time.monotonic(), Output()
+        code: int | None = 0
+        try:
+            view = self._open(tree, setup=True)
+            self._setup_trees.append(tree)
+            for step in steps:
+                ran = self._step(view, step, started + seconds - time.monotonic(), online=True)
+                output.add(ran.output.encode())
+                self._exported.update(environment.assignments(folders.read(view.files / "GITHUB_ENV")))
+                added = folders.read(view.files / "GITHUB_PATH").replace("\0", "").splitlines()
+                self._exported_path[:0] = filter(None, reversed(added))
+                if (code := ran.code) != 0:
+                    break
+            if self._provision:
+                self._layer.seal()
+            else:
+                self._find_editable(view)
+        except OSError as error:
+            return refusal(error)
+        self._discard(view)
+        return Ran(code, ran.output if len(steps) == 1 else output.text(), time.monotonic() - started)
+
+    def keep(self, tree: Path, names: Sequence[str]) -> None:
+        """Move these untracked entries of setup's tree into the layer."""
+        self._dependencies.keep(tree, names, self._views[tree].copied if tree in self._views else ())
+
+    def run(self, step: Step, tree: Path, seconds: float) -> Ran:
+        """Run a check in a fresh sandbox. Only its writes to `tree` itself last."""
+        try:
+            view = self._open(tree)
+            ran = self._step(view, step, seconds, online=self._mode != "offline")
+        except OSError as error:
+            return refusal(error)
+        view.release(copies=True)
+        self._discard(view)
+        return ran
+
+    def shell(self, tree: Path) -> Shell:
+        return Shell(lambda: self._open(tree), lambda: self._environment(online=self._mode == "off"), self._processes)
+
+    def added(self, tree: Path) -> list[str]:
+        """The entries that the sandbox itself put in `tree` for its latest user: dependencies and mount points."""
+        view = self._views.get(tree)
+        return sorted(name.as_posix() for name in (*view.copied, *view.mounted)) if view else []
+
+    def close(self) -> None:
+        """End every process, and leave the scratch folder deletable."""
+        started = time.monotonic()
+        self._processes.close(started + 0.3)
+        folders.unlock(self._scratch, started + 0.6)
+
+    @cached_property
+    def _layer(self) -> Layer:
+        assert self._provision
+        bubblewrap = self._provision.result()
+        if isinstance(bubblewrap, str):
+            raise OSError(bubblewrap)
+        virtualenvs = [item.source for item in self._dependencies.installed if item.is_virtualenv]
+        host = Host(self._environ, self._workspace, self._scratch, virtualenvs)
+        return Layer(bubblewrap, host, self._environ, self._workspace, self._scratch, self._extra, self._closed)
+
+    def _closed(self) -> bool:
+        return self._processes.closed
+
+    def _open(self, tree: Path, *, setup: bool = False) -> View:
+        if self._closed():
+            raise InterruptedError("the sandbox is closed")
+        common = tree, self._workspace, self._scratch, self._closed
+        view: View
+        with self._lock:
+            if self._provision:
+                view = Confined(*common, self._layer, self._read_only, setup=setup)
+            else:
+                view = Direct(*common, self._environ.get("HOME"), self._setup_trees)
+            self._views[tree] = view
+            missing = list(self._dependencies.missing_from(tree))
+        view.furnish(missing)
+        if not self._provision and self._editable is None:
+            self._find_editable(view)
+        return view
+
+    def _discard(self, view: View) -> None:
+        if not self._closed():
+            threading.Thread(target=folders.remove, args=(view.folder,), daemon=True).start()
+
+    def _step(self, view: View, step: Step, seconds: float, *, online: bool) -> Ran:
+        folders.unlock(view.files)
+        for name in _STEP_FILES:
+            folders.remove(view.files / name)
+            (view.files / name).touch(exist_ok=False)
+        env = {
+            **self._environment(online),
+            **step.env,
+            **{name: view.inside(view.files / name) for name in _STEP_FILES},
+        }
+        script = view.script("step", step.script)
+        argv = [word.replace("{0}", script) for word in step.shell]
+        return self._processes.run(view.launch(argv, env, step.directory, online), seconds)
+
+    def _environment(self, online: bool) -> dict[str, str]:
+        env = environment.allowed(self._environ, online=online)
+        if not online and any(item.is_virtualenv for item in self._dependencies.current()):
+            env |= tables.OFFLINE_WITH_VIRTUALENV
+        env |= {"GITHUB_WORKSPACE": str(self._workspace), **self._exported}
+        path = environment.search_path(self._environ | self._exported)
+        if self._provision:
+            path = self._layer.with_user_programs(path)
+        env["PATH"] = os.pathsep.join([*self._exported_path, *path])
+        if self._editable:
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), *self._editable]))
+        return env
+
+    def _find_editable(self, view: View) -> None:
+        """With no sandbox, note which of the repository's folders the job's own Python imports from."""
+        launch = view.launch(["python3", "-I", "-c", EDITABLE_FOLDERS], self._environment(True), ".", True)
+        roots = [self._workspace, *self._setup_trees]
+        found = map(PurePath, self._processes.run(launch, 20).output.splitlines())
+        self._editable = [str(path) for path in found if any(map(path.is_relative_to, roots))]
