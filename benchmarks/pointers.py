@@ -50,9 +50,9 @@ class Checkout:
         self.env = {"PATH": os.environ["PATH"], "GIT_DIR": str(git_dir), "GIT_INDEX_FILE": str(folder / "index")}
         self.env |= {"GIT_WORK_TREE": str(self.root), "GIT_CONFIG_NOSYSTEM": "1", "LANG": "C.UTF-8"}
 
-    def git(self, *arguments: str, check: bool = True) -> bytes:
+    def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         command = ["git", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *arguments]
-        return subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, check=check).stdout
+        return subprocess.run(command, cwd=self.root, env=self.env, input=stdin, capture_output=True, check=True).stdout
 
     def text(self, *arguments: str) -> str:
         return self.git(*arguments).decode(errors="replace")
@@ -65,7 +65,9 @@ class Checkout:
         return file.read_bytes() if file.is_file() and not file.is_symlink() else None
 
     def grep(self, arguments: Sequence[str]) -> bytes:
-        return self.git("grep", "-I", *arguments, check=False)[:8_000_000]
+        command = ["git", "grep", "-I", *arguments]
+        with subprocess.Popen(command, cwd=self.root, env=self.env, stdout=subprocess.PIPE) as git:
+            return git.stdout.read(8_000_000)
 
 
 @dataclass(frozen=True)
@@ -159,10 +161,7 @@ def generate(checkout: Checkout, files: int) -> dict[str, str]:
         "def postage_for(weight):\n    raise KeyError('no rate for this zone')\n"
     )
     checkout.git("init", "-q")
-    checkout.git("update-index", "--add", "--info-only", "pkg/ship.py")
-    listing = checkout.git("ls-files", "-oz")
-    command = ["git", "update-index", "--add", "--info-only", "-z", "--stdin"]
-    subprocess.run(command, cwd=checkout.root, env=checkout.env, input=listing, check=True)
+    checkout.git("update-index", "--add", "--info-only", "-z", "--stdin", stdin=checkout.git("ls-files", "-oz"))
     frames = [f'  File "/srv/app/{path}", line 3, in step_{n}\n' for n, path in enumerate(checkout.paths()[:700])]
     return {
         "a vague issue": "The total leaves out the first price.",

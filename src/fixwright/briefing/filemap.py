@@ -28,24 +28,20 @@ def file_map(paths: Sequence[str], limit: int = 2_000) -> str:
     if _size(whole.values()) <= limit + 1:
         return "\n".join(whole[path] for path in sorted(whole))
     lines = {"": _count("", tree[""])}
-    partial = []
-    queue = [(0.0, "")]
+    queue = [(0.0, "", False)]
     while queue:
-        _, path = heapq.heappop(queue)
-        folder = tree[path]
+        priority, path, is_open = heapq.heappop(queue)
         room = limit + 1 - _size(line for other, line in lines.items() if other != path)
-        opened = _open(path, tree, room if path else room * 2 // 3)
-        if _size(opened.values()) > room:
+        more = {path: whole[path]} if is_open else _open(path, tree, room if path else room * 2 // 3)
+        if _size(more.values()) > room:
             continue
         del lines[path]
-        lines |= opened
-        partial += [path] * (len(folder.names) > FEW)
-        for child in opened.keys() - {path}:
-            heapq.heappush(queue, (-_interest(child, tree[child]), child))
-    for path in partial:
-        if path in lines and len(tree[path].children) <= FEW:
-            fuller = lines | {path: whole[path]}
-            lines = fuller if _size(fuller.values()) <= limit + 1 else lines
+        lines |= more
+        children = more.keys() - {path}
+        for child in children:
+            heapq.heappush(queue, (-_interest(child, tree[child]), child, False))
+        if not is_open and len(tree[path].names) > FEW and len(children) == len(tree[path].children):
+            heapq.heappush(queue, (priority / 3, path, True))  # the rest of its names can wait
     return "\n".join(lines[path] for path in sorted(lines)) if _size(lines.values()) <= limit + 1 else ""
 
 

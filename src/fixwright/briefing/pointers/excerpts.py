@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, islice
 
+from .languages import defined_by
+
 Read = Callable[[str], bytes | None]
 
 MOST_SPOTS = 30
@@ -57,8 +59,16 @@ def _spans(spot: Spot, lines: Sequence[str]) -> Iterator[range]:
         yield range(spot.first - 1, _end_of_block(lines, spot.first) + 1)
     else:
         margin = max(4, AROUND - (spot.last - spot.first) // 2)
-        yield range(spot.first - margin, min(spot.last + margin, spot.first + MOST_LINES) + 1)
+        yield range(_start_of_block(lines, spot.first, margin), min(spot.last + margin, spot.first + MOST_LINES) + 1)
     yield range(spot.first - 2, spot.first + 7)
+
+
+def _start_of_block(lines: Sequence[str], first: int, margin: int) -> int:
+    """The line that opens the enclosing definition if that is near, or else `margin` lines up."""
+    for number in range(first, max(0, first - 2 * AROUND), -1):
+        if defined_by(lines[number - 1][:WIDEST]) and _indent(lines[number - 1]) < _indent(lines[first - 1]):
+            return number
+    return first - margin
 
 
 def _end_of_block(lines: Sequence[str], first: int) -> int:

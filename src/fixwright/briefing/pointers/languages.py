@@ -25,12 +25,12 @@ DECLARES = (
     r"|sub|define|macro_rules!) +(?:\([^()]{1,80}\) +|self\.)?"
 )
 _DEFINITIONS = (
-    rf"[ \t#]*+(?:[a-z]++(?:\(\w+\))? ){{0,4}}?{DECLARES}(\w++)(?! \*| \w+[;,)])",  # def f, pub fn f, func (r T) f
-    r"(?:export |pub )?(?:const|let|var|val|static) (\w+)",  # a variable at the top level
+    rf"[ \t]*+(?:# *+(?=define))?(?:[a-z]++(?:\(\w+\))? ){{0,4}}?{DECLARES}(\w++)(?! \*| \w+[;,)])",  # def f, pub fn f
+    r"(?:export |pub )?(?:const|let|var|val|static) (\w++)(?! \*| \w++(?! =))",  # a variable at the top level
     r"[ \t]*+(?:[\w$]++[. ]){0,4}(\w++) ?[:=] ?(?:async )?(?:function\b|\([^()]*+\) ?=>|\w++ ?=>)",  # f = () =>
     r"[ \t]*+(?:(?:async|static|get|set) )*+(\w++)\([^()]*+\)(?:: [^{]++| )?\{$",  # a method with no keyword
     r"[ \t]*+(?!(?:return|else|new|await|throw|raise|yield|assert|if|elif|while|for|with|case|go|defer|match|not)\b)"
-    r"(?:\w[\w<>\[\],.?:]*+[ *&]++){1,6}(?:\w++::)?(\w++)\([^;]*+$",  # static int f(, public List<T> f(
+    r"(?:[\w<][\w<>\[\],.?:]*+[ *&]++){1,6}(?:\w++::)?(\w++)\([^;]*+$",  # static int f(, public List<T> f(
     r"(\w++)(?:\([^;]*+$|(?:: [^=]++| *+)=[^=])",  # f( below its return type; CONSTANT =
     r"[ \t]*+(?:[\w<>\[\]]++ ){0,5}([A-Z][A-Z0-9_]++) *+=[^=]",  # a constant in a class or a block
 )

@@ -11,6 +11,7 @@ from .languages import PACKAGE_FILES
 
 MOST_ALIKE = 4  # a mention that fits more files than this points at none
 MOST_MENTIONS = 2_000
+FOLDER_SHARE = 0.5  # what a word counts for in a folder's name, against a file's
 
 _JVM_FRAME = re.compile(r"\bat (?:[\w.@]*+/){0,2}((?:[a-z_]\w*+\.)++)[\w$.<>]++\((\w++\.\w++:\d)")
 _FILE_NAME = re.compile(r"(?<![\w.-])(?:[\w-]*+(?:\.[\w-]++)++|[A-Z][a-z]++(?<=file)\b|(?<=/)[\w-]++(?![\w./-]))")
@@ -106,7 +107,7 @@ def modules_named(modules: Mapping[str, float], places: Sequence[Place], sources
         if is_test:
             wanted.setdefault(subject, place.weight)
     parts = {part for module in wanted for part in _plain(module).split("/")}
-    keyed = ((_module(plain), path) for plain, path in zip(map(_plain, sources), sources, strict=True))
+    keyed = ((_plain(_module(path)), path) for path in sources)
     index = Endings(entry for entry in keyed if entry[0].rpartition("/")[2] in parts)
     for module, weight in wanted.items():
         names = _plain(module).split("/")[:12]
@@ -123,13 +124,13 @@ def named_alike(words: Mapping[str, float], sources: Sequence[str]) -> dict[str,
     folders: dict[str, set[str]] = {}
     fits = {}
     for path in _holding(words, sources):
-        folder, _, name = _module(path).rpartition("/")
+        folder, _, name = path.rpartition(".")[0].rpartition("/")
         own = set(words_of(name))
         if folder not in folders:
             folders[folder] = words.keys() & words_of(folder)
         shared = own & words.keys()
         fit = sum(words[word] for word in shared) * len(shared) / len(own) if shared else 0
-        fits[path] = fit + sum(words[word] for word in folders[folder] - shared) / 3
+        fits[path] = fit + sum(words[word] for word in folders[folder] - shared) * FOLDER_SHARE
     return fits
 
 

@@ -12,20 +12,20 @@ from .places import modules_named, named_alike, places_in
 from .search import Grep, Lines, find_code, find_words
 
 # What one clue of full weight is worth, when it fits one file alone.
-LINE, PATH, MODULE, DEFINITION, PHRASE, USE, FILE_NAME, WORD = 12.0, 8.0, 4.0, 5.0, 2.5, 2.0, 3.0, 1.0
+LINE, PATH, MODULE, DEFINITION, PHRASE, USE, FILE_NAME, WORD = 12.0, 8.0, 4.0, 5.0, 2.5, 2.0, 3.0, 1.5
 TOGETHER = 1.0  # what clues are worth again for standing within WINDOW lines of each other
-WINDOW = 20
+WINDOW = 30
 SIDELINED = 0.3  # the share that tests, examples and vendored code keep of evidence other than their path
 
 FIRM = 3.0  # a line, path, definition or message worth this much is shown whatever else is
-LEAST, LEAST_SHARE, MOST_GUESSES = 1.5, 0.5, 4  # any other file must score this, and this share of the best score
+LEAST, LEAST_SHARE, MOST_GUESSES = 3.5, 0.5, 4  # any other file must score this, and this share of the best score
 SHORTLIST = 40
 WIDE_SEARCH = 3_000  # with more source files than this, plain words are sought in the shortlist alone
 
 
 @dataclass
 class Evidence:
-    pointed: float = 0  # from mentions of the file's path
+    pointed: float = 0  # from mentions of the file's path or module
     inferred: float = 0
     spots: list[tuple[float, Spot]] = field(default_factory=list)
     marks: list[tuple[int, str, float]] = field(default_factory=list)  # line, clue, worth
@@ -69,7 +69,8 @@ def _weigh_paths(
         if place.first:
             evidence.spots.append((worth, Spot(place.path, place.first, place.last)))
     for place in modules_named(clues.modules, places, sources):
-        files[place.path].inferred += place.weight * MODULE
+        evidence = files[place.path]
+        evidence.pointed = max(evidence.pointed, place.weight * MODULE * _standing(place.path))
     for path, fit in named_alike(clues.words, sources).items():
         files[path].inferred += fit * FILE_NAME
 

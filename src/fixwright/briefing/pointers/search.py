@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .languages import DECLARES, defined_by
@@ -10,7 +10,7 @@ from .languages import DECLARES, defined_by
 Grep = Callable[[Sequence[str]], bytes]
 Lines = dict[str, dict[str, list[int]]]  # clue -> path -> line numbers
 
-FLOOD_BYTES, FLOOD_LINES = 2_000_000, 1_000
+FLOOD_BYTES, FLOOD_LINES = 2_000_000, 500
 LONGEST_LINE = 400  # anything longer is minified or data
 
 _HIT = re.compile(r"([^\0]++)\0(\d++)\0([^\n]*+)\n")
@@ -28,15 +28,12 @@ class Found:
 
 
 def find_code(names: Collection[str], phrases: Collection[str], pathspecs: Sequence[str], grep: Grep) -> Found:
-    """Where the names are defined and used, and where the phrases stand."""
+    """Where the names are defined and used, and where the phrases stand. Of a very common name, only declarations."""
     output = _grep(grep, [], _pattern(names, phrases), pathspecs)
-    if len(output) > FLOOD_BYTES:  # it may have been cut off, so ask for less: of a common name, only its declaration
-        sample = output[:FLOOD_BYTES]
-        common = {clue for clue in (*names, *phrases) if sample.count(clue.encode()) > FLOOD_LINES}
-        if common:
-            phrases = [phrase for phrase in phrases if phrase not in common]
-            pattern = _pattern([n for n in names if n not in common], phrases, [n for n in names if n in common])
-            output = _grep(grep, [], pattern, pathspecs)
+    if common := _flooding(output, {clue: clue for clue in (*names, *phrases)}):
+        phrases = [phrase for phrase in phrases if phrase not in common]
+        pattern = _pattern([n for n in names if n not in common], phrases, declared=[n for n in names if n in common])
+        output = _grep(grep, [], pattern, pathspecs)
     found = Found()
     names_in = re.compile(_pattern(names, []) or r"(?!)", re.ASCII).findall
     for path, number, line in _hits(output):
@@ -56,13 +53,28 @@ def find_code(names: Collection[str], phrases: Collection[str], pathspecs: Seque
 
 def find_words(words: Collection[str], pathspecs: Sequence[str], grep: Grep) -> Lines:
     """Where each stem starts a word, or a part of a name."""
-    stems = sorted(words, key=len, reverse=True)
-    forms = [rf"{w}(?<![A-Za-z]{w})|{w.capitalize()}|{w.upper()}(?<![A-Z]{w.upper()})" for w in stems]
+    output = _grep(grep, ["-o"], _word_pattern(words), pathspecs)
+    if common := _flooding(output.lower(), {word: f"\0{word}\n" for word in words}):
+        output = _grep(grep, ["-o"], _word_pattern([word for word in words if word not in common]), pathspecs)
     lines = _no_lines()
-    for path, number, word in _hits(_grep(grep, ["-o"], "|".join(forms), pathspecs)):
+    for path, number, word in _hits(output):
         if word.lower() in words:
             lines[word.lower()][path].append(number)
     return lines
+
+
+def _flooding(output: bytes, spellings: Mapping[str, str]) -> set[str]:
+    """The clues that made this output too long to read to its end, where they may have crowded out the telling ones."""
+    if len(output) <= FLOOD_BYTES:
+        return set()
+    return {
+        clue for clue, spelling in spellings.items() if output.count(spelling.encode(), 0, FLOOD_BYTES) > FLOOD_LINES
+    }
+
+
+def _word_pattern(words: Collection[str]) -> str:
+    stems = sorted(words, key=len, reverse=True)
+    return "|".join(rf"{w}(?<![A-Za-z]{w})|{w.capitalize()}|{w.upper()}(?<![A-Z]{w.upper()})" for w in stems)
 
 
 def _pattern(names: Collection[str], phrases: Collection[str], declared: Collection[str] = ()) -> str:
@@ -73,7 +85,10 @@ def _pattern(names: Collection[str], phrases: Collection[str], declared: Collect
 
 
 def _grep(grep: Grep, options: Sequence[str], pattern: str, pathspecs: Sequence[str]) -> bytes:
-    return grep(["-z", "-n", "-P", *options, "-e", pattern, "--", *pathspecs]) if pattern and pathspecs else b""
+    if not pattern or not pathspecs:
+        return b""
+    unless_minified = rf"(?:{pattern})(?:.{{{LONGEST_LINE}}}.*+(*SKIP)(*FAIL))?"  # one such line could fill the output
+    return grep(["-z", "-n", "-P", *options, "-e", unless_minified, "--", *pathspecs])
 
 
 def _hits(output: bytes) -> Iterator[tuple[str, int, str]]:
