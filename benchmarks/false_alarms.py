@@ -7,27 +7,34 @@ left out. Prints every flagged commit, to be read, and then the rates.
 """
 
 import argparse
+import io
 import subprocess
 import time
 
 from fixwright.rules.weakening import weakenings
-from fixwright.values.change import SUBMODULE, FileChange
+from fixwright.values.change import FileChange
 
 
-def git(repository: str, *arguments: str) -> bytes:
-    return subprocess.run(["git", "-C", repository, *arguments], check=True, capture_output=True).stdout
+def git(repository: str, *arguments: str, given: bytes = b"") -> bytes:
+    return subprocess.run(["git", "-C", repository, *arguments], input=given, check=True, capture_output=True).stdout
 
 
 def changes(repository: str, commit: str) -> list[FileChange]:
-    def content(mode: str, blob: str) -> bytes | None:
-        return None if mode in ("000000", SUBMODULE) else git(repository, "cat-file", "blob", blob)
-
+    """A file whose content the clone lacks counts as empty."""
     fields = git(repository, "diff-tree", "-r", "-z", "--no-renames", f"{commit}^", commit).decode().split("\0")[:-1]
-    found = []
-    for summary, path in zip(fields[::2], fields[1::2], strict=True):
-        old_mode, new_mode, old, new, _ = summary.lstrip(":").split()
-        found.append(FileChange(path, content(old_mode, old), content(new_mode, new), old_mode, new_mode))
-    return found
+    entries = [summary.lstrip(":").split() for summary in fields[::2]]
+    wanted = "".join(f"{old}\n{new}\n" for _, _, old, new, _ in entries)
+    objects = io.BytesIO(git(repository, "cat-file", "--batch", given=wanted.encode()))
+
+    def content(mode: str) -> bytes | None:
+        _, _, *size = objects.readline().split()
+        data = objects.read(int(size[0]) + 1)[:-1] if size else b""
+        return None if mode == "000000" else data
+
+    return [
+        FileChange(path, content(old_mode), content(new_mode), old_mode, new_mode)
+        for (old_mode, new_mode, *_), path in zip(entries, fields[1::2], strict=True)
+    ]
 
 
 def main() -> None:

@@ -133,16 +133,20 @@ _MANIFESTS = (
 )
 
 _NOTABLE = {
-    "agent instructions": "AGENTS.md AGENT.md AGENTS.override.md CLAUDE.md CLAUDE.local.md GEMINI.md SKILL.md .cursorrules "
-    ".windsurfrules .clinerules .mcp.json .aider* copilot-instructions.md *.instructions.md *.prompt.md .claude/ .cursor/ "
+    "agent instructions": "AGENTS.md AGENT.md AGENTS.override.md CLAUDE.md CLAUDE.local.md GEMINI.md SKILL.md "
+    ".cursorrules "
+    ".windsurfrules .clinerules .mcp.json .aider* copilot-instructions.md *.instructions.md *.prompt.md .claude/ "
+    ".cursor/ "
     ".codex/ .gemini/ .windsurf/ .clinerules/ .agents/ .github/agents/",
     "dependencies": " ".join(manifest.names for manifest in _MANIFESTS if manifest.names != "setup.py")
     + " *.lock *.lockb *.lockfile *-lock.json *-lock.yaml *.lock.json pylock*.toml npm-shrinkwrap.json go.sum go.work "
     "go.work.sum pnpm-workspace.yaml .npmrc .yarnrc* pip.conf uv.toml .gitmodules mix.exs pubspec.yaml Package.swift "
     "Package.resolved Podfile deno.json vcpkg.json conanfile.*",
-    "build": "setup.py Makefile Makefile.* GNUmakefile *.mk justfile .justfile Taskfile.y*ml Rakefile CMakeLists.txt *.cmake "
+    "build": "setup.py Makefile Makefile.* GNUmakefile *.mk justfile .justfile Taskfile.y*ml Rakefile CMakeLists.txt "
+    "*.cmake "
     "meson.build configure configure.ac *.bazel *.bzl .bazelrc build.rs build.xml build.sbt *.gradle *.gradle.kts "
-    "gradle.properties gradlew gradlew.bat mvnw mvnw.cmd .mvn/ gradle/wrapper/ .cargo/ rust-toolchain* tox.ini noxfile.py "
+    "gradle.properties gradlew gradlew.bat mvnw mvnw.cmd .mvn/ gradle/wrapper/ .cargo/ rust-toolchain* tox.ini "
+    "noxfile.py "
     "MANIFEST.in binding.gyp Dockerfile Dockerfile.* *.Dockerfile Containerfile docker-compose*.y*ml compose.y*ml "
     ".devcontainer/ *.nix .envrc .goreleaser.y*ml webpack.config.* vite.config.* rollup.config.* .github/workflows/ "
     ".github/actions/ .github/fixwright.yml .github/dependabot.y*ml action.y*ml .gitlab-ci.yml .travis.yml .circleci/ "

@@ -1,4 +1,4 @@
-"""Finds the test cases of a file and the assertions in them, and tells an assertion that can fail from one that cannot."""
+"""Finds the test cases of a file and their assertions, and tells an assertion that can fail from one that cannot."""
 
 import re
 from bisect import bisect_right
@@ -44,7 +44,8 @@ _RUST_TEST = r"#\[(?:\w+::){0,3}(?:test|rstest|test_case|quickcheck|proptest|was
 _JAVA_TEST = r"@(?:\w+\.){0,6}(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Property|Theory)\b"
 _HEADS = {
     "python": r"(?:\basync )?\bdef (?=test)",
-    "js": r"(?<![\w.$])(?:[xf]?it|x?test|specify|Deno\.test)(?:\.(?!describe|before|after|step|use|extend)\w+){0,3}(?=[(\"])",
+    "js": r"(?<![\w.$])(?:[xf]?it|x?test|specify|Deno\.test)(?:\.(?!describe|before|after|step|use"
+    r"|extend)\w+){0,3}(?=[(\"])",
     "go": r"(?m)^func (?:\([^()\n]{0,100}\) )?(?=(?:Test|Fuzz|Example)(?![a-z]|Main\b))",
     "rust": _RUST_TEST,
     "java": _JAVA_TEST,
@@ -58,10 +59,13 @@ _COLLECTED_FILE = {
 }
 
 _ASSERTS = r"(?:_?assert|expect|verify|check|must|should)\w*+"
+_EXITS = r"\b(?:exit|SystemExit)\([1-9\"]"
 _ASSERTIONS = {
-    "python": rf"\bassert\b|\b(?:{_ASSERTS}|fail|raises|warns|deprecated_call)\(|\braise AssertionError",
-    "js": rf"\b{_ASSERTS}(?:\.\w+){{0,2}}[(<]|\.should\b|\bt\.(?!test|plan|end|log|skip|mock|teardown)\w+\(|\bthrow new\b",
-    "go": rf"\b(?:[tbf]|tb|tt)\.(?:Error|Fatal|Fail)\w*+\(|\b(?:assert|require|is|qt)\.(?!New\()\w+\(|\b(?i:{_ASSERTS})\("
+    "python": rf"\bassert\b|\b(?:{_ASSERTS}|fail|raises|warns|deprecated_call)\(|\braise AssertionError|{_EXITS}",
+    "js": rf"\b{_ASSERTS}(?:\.\w+){{0,2}}[(<]|\.should\b|\bt\.(?!test|plan|end|log|skip|mock|teardown)\w+\("
+    rf"|\bthrow new\b|{_EXITS}",
+    "go": rf"\b(?:[tbf]|tb|tt)\.(?:Error|Fatal|Fail)\w*+\(|\b(?:assert|require|is|qt)\.(?!New\()\w+\("
+    rf"|\b(?i:{_ASSERTS})\("
     r"|\b(?:s|suite)\.(?:Require|Equal|NoError|Error|True|False|Nil|NotNil|Len|Contains)\w*+\(",
     "rust": rf"\b(?:(?:debug_|prop_)?{_ASSERTS}|panic|eqnice\w*+)!|(?<!\.)\b{_ASSERTS}\(|\.assert\w*+\(",
     "java": rf"\bassert\b|\b(?:{_ASSERTS}|fail)\(",
@@ -76,15 +80,19 @@ _TABLE = re.compile(
 _ROW_ATTRIBUTE = re.compile(r"#\[(?:case|test_case)\b")
 
 _CONSTANT = re.compile(
-    r"""(?:assert|assertTrue|assert!|assert\.ok|(?:assert|require)\.True) ?\(?(?:t, )?(?:[Tt]rue|[1-9]|not False|" ?")"""
+    r"""(?:assert|assertTrue|assert!|assert\.ok|(?:assert|require)\.True) ?\(?(?:t, )?(?:[Tt]rue|[1-9]|not False|" "
+    "?")"""
     r"""(?:, " ?")?\)?|assertFalse\([Ff]alse\)|(?:expect|assertThat)\((?:true|\d)\)\.[\w.]++(?:\(\))?"""
 )
 _VAGUE = re.compile(
     r"^assert .{1,400} (?:is not None|! = None|> = 0)$|^assert isinstance\b|^assert(?:IsNotNone|NotNull|IsInstance)\b"
-    r"|\. (?:toBeDefined|toBeTruthy|not \. toBe(?:Null|Undefined)|isNotNull) \(\)$|expect \. anything|= = (?:mock \. )?ANY$"
+    r"|\. (?:toBeDefined|toBeTruthy|not \. toBe(?:Null|Undefined)|isNotNull) \(\)$|expect \. anything"
+    r"|= = (?:mock \. )?ANY$"
     r"|^(?:assert|require) \. NotNil\b"
 )
-_ALWAYS_TRUE = re.compile(r"(?:\bor|\| \|) (?:[Tt]rue|1)(?: ,|$)|^assert\w*+ (?:! )?(?:[Tt]rue|1) (?:or|\| \|) ")
+_ALWAYS_TRUE = re.compile(
+    r"^if (\w++) ! = \1 \{|(?:\bor|\| \|) (?:[Tt]rue|1)(?: ,|$)|^assert\w*+ (?:! )?(?:[Tt]rue|1) (?:or|\| \|) "
+)
 _NEVER_RUNS = re.compile(
     r"\b(?:if|while) ?\(?(?:[Ff]alse|0|None|not True|!true)(?:\)? ?[:{]|\) | and | &&)"
     r"|\bif [^\n{]{1,200}(?:&& false\)? ?\{|\band False:)"
@@ -92,10 +100,11 @@ _NEVER_RUNS = re.compile(
     r"|\blet _\w*+ = [\w:]{0,20}catch_unwind"
 )
 _TRY = re.compile(r"\btry\b(?= ?[:{])")
+_HANDLER = re.compile(r"\s*+(?=(?:except|catch)\b)")
 _CATCHES_FAILURE = {
-    "python": r"\s*+(?=except(?: ?:|\b[^:\n]{0,200}\b(?:AssertionError|(?:Base)?Exception)\b))",
-    "js": r"\s*+(?=catch\b)",
-    "java": r"\s*+(?=catch ?\([^()]{0,200}\b(?:Assertion\w*+|Throwable|Error)\b)",
+    "python": r"^except ?$|\b(?:AssertionError|(?:Base)?Exception)\b",
+    "js": "",
+    "java": r"\b(?:Assertion\w*+|Throwable|Error)\b",
 }
 _FAILS_AGAIN = re.compile(r"\b(?:raise|throw|fail|assert\w*+|expect|reject|done(?=\(\w))\b")
 
@@ -216,6 +225,12 @@ def _subject_start(source: Source, start: int, earliest: int) -> int:
     return start
 
 
+def operands(tokens: str) -> list[str]:
+    """What an assertion compares, without the words that do the comparing."""
+    compared = re.sub(r"^(?:assert|require) \. \w++ (?:t , )?|^\w++ (?:! )?", "", tokens)
+    return re.split(r" (?:,|= =(?: =)?|is|\. (?:to|is)[A-Z.]?\w*+(?: \. \w++)*+) ", compared)
+
+
 def _cannot_fail(source: Source, start: int, end: int, tokens: str) -> bool:
     code = source.code[start:end].strip()
     if _ALWAYS_TRUE.search(tokens):
@@ -228,8 +243,7 @@ def _cannot_fail(source: Source, start: int, end: int, tokens: str) -> bool:
             return True
     if source.language == "js" and code.startswith("expect(") and source.closing[start + 6] == start + len(code):
         return source.code[start - 1 : start] != "."  # no matcher follows
-    operands = re.sub(r"^(?:assert|require) \. \w++ (?:t , )?|^\w++ (?:! )?", "", tokens)
-    sides = re.split(r" (?:,|= =(?: =)?|is|\. (?:to|is)\w*+(?: \. \w++)*+) ", operands)
+    sides = operands(tokens)
     half = len(sides) // 2
     if half and sides[:half] == sides[half:]:
         return True
@@ -240,18 +254,22 @@ def _unreached(source: Source) -> list[tuple[int, int]]:
     """Blocks that never run or whose failures are caught, in order and disjoint."""
     spans = [(match.start(), source.block_end(match.start())) for match in _outermost(source, _NEVER_RUNS)]
     if source.language in _CATCHES_FAILURE:
-        handler = re.compile(_CATCHES_FAILURE[source.language])
-        for match in _TRY.finditer(source.code):
-            end = source.block_end(match.start())
-            if caught := handler.match(source.code, end):
-                body = source.find(":{", caught.end())
-                if not _FAILS_AGAIN.search(source.code, body, min(source.block_end(caught.end()), body + 2000)):
-                    spans.append((match.start(), end))
+        attempts = ((match.start(), source.block_end(match.start())) for match in _TRY.finditer(source.code))
+        spans += [(start, end) for start, end in attempts if _is_swallowed(source, end)]
     disjoint: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         if not disjoint or start >= disjoint[-1][1]:
             disjoint.append((start, end))
     return disjoint
+
+
+def _is_swallowed(source: Source, end: int) -> bool:
+    """Whether the handlers after a `try` block catch a failed assertion, and let the test go on."""
+    while handler := _HANDLER.match(source.code, end):
+        body, end = source.find(":{", handler.end()), source.block_end(handler.end())
+        if re.search(_CATCHES_FAILURE[source.language], source.code[handler.end() : min(body, handler.end() + 300)]):
+            return not _FAILS_AGAIN.search(source.code, body, min(end, body + 2000))
+    return False
 
 
 def _outermost(source: Source, header: re.Pattern[str]) -> Iterator[re.Match[str]]:

@@ -15,10 +15,11 @@ _TEST_FOLDER = re.compile(
     r"|[a-z]\w*Test|\w+Tests|.+\.Test"
 )
 _TEST_NAME = re.compile(
-    r"^(?:conftest\.py|tests?\.(?:py|rs|[cm]?[jt]s)|test_?(?:utils?|helpers?)\.\w+|setupTests\.\w+|(?:jest|vitest)\.setup\.\w+)$"
+    r"^(?:conftest\.py|tests?\.(?:py|rs|[cm]?[jt]s)|test_?(?:utils?|helpers?)\.\w+|setupTests\.\w+|(?:jest"
+    r"|vitest)\.setup\.\w+)$"
     r"|^test_.*\.(?:py|rb|c|cc|cpp|sh|lua|R)$|^test-.*\.(?:[cm]?[jt]s|sh|R)$|_(?:tests?|unittest)\.(?!ya?ml|md|txt)\w+$"
     r"|_spec\.(?:rb|lua|[jt]s)$|[.-](?:test|spec|cy|test-d|e2e)\.[cm]?[jt]sx?$|\.(?:snap|ambr|golden|bats|feature)$"
-    r"|[a-z0-9](?:Tests?|TestCase|IT)\.(?:java|kt|scala|groovy|cs|swift|php)$"
+    r"|\w(?:Tests?|TestCase|(?<![A-Z])IT)\.(?:java|kt|scala|groovy|cs|swift|php)$"
 )
 # Folders that hold tests in some projects, and specifications or application data in others.
 _SPEC_CODE = re.compile(r"(?:^|/)specs?/(?:fixtures/|support/|.*(?:\.(?:rb|lua|cr)|[Ss]pec\.\w+)$)")
@@ -82,18 +83,17 @@ def touched_assertions(change: FileChange) -> str | None:
     if _is_expected_output(old) and change.before not in (None, change.after):
         return f"This changes the expected output in {change.path}. {advice}"
     kept = Counter(_live_assertions(new))
-    for assertion in _live_assertions(old):
-        kept[assertion] -= 1
-        if kept[assertion] < 0:
+    for assertion, in_test in _live_assertions(old):
+        kept[assertion, in_test] -= 1
+        if kept[assertion, in_test] < 0:
             where = f"line {old.line_number(assertion.start)} of {change.path}"
             return f"This changes or disables the assertion on {where}. {advice}"
     return None
 
 
-def _live_assertions(source: Source) -> list[Assertion]:
-    found = cases_in(source)
-    some_run = any(case.runs and case.name for case in found)
-    return [assertion for case in found if case.runs or not some_run for assertion in case.assertions]
+def _live_assertions(source: Source) -> list[tuple[Assertion, bool]]:
+    """Each assertion, and whether it is in a test that runs."""
+    return [(assertion, case.runs and bool(case.name)) for case in cases_in(source) for assertion in case.assertions]
 
 
 def _is_expected_output(source: Source) -> bool:

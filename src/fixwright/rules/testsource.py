@@ -42,7 +42,8 @@ _COMMENTS_AND_STRINGS = {
     "script": (r"(?<!\S)#[^\n]*+", _DOUBLE, _SINGLE),
 }
 _WORD = re.compile(r"\w+")
-_TOKEN = re.compile(r"""\w+|\(\)|,(?!\s*+[)\]}])|[^\w\s(),;'"`\\]""")
+# Brackets count only beside arithmetic and commas only between items, since formatters add and drop the others.
+_TOKEN = re.compile(r'" *+"|\w+|\(\)|\)(?=\s*+[-+*/%])|(?<=[-*/%] )\(|,(?!\s*+(?:[)\]}]|$))|[^\w\s(),;\\]')
 _LONGEST_LINE = 400
 
 
@@ -125,7 +126,7 @@ class Source:
         return pairs | dict.fromkeys(opened, len(self.code))
 
     def find(self, characters: str, offset: int) -> int:
-        """The first of `characters` outside the brackets that open from here on, or else where the enclosing one ends."""
+        """The first of `characters` at this depth of brackets, or else where the enclosing bracket closes."""
         stops = re.compile(rf"[{characters}()\[\]{{}}]")
         while match := stops.search(self.code, offset):
             if match[0] in characters or match.start() not in self.closing:
@@ -179,7 +180,12 @@ class Source:
 
     def tokens(self, start: int, end: int) -> str:
         """A stretch of code in a form that a formatter does not alter."""
-        return " ".join(_TOKEN.findall(self.plain[start:end].rstrip().removesuffix(",")))
+        found = _TOKEN.finditer(self.code, start, end)
+        return " ".join(self._string(*match.span()) if match[0][0] == '"' else match[0] for match in found)
+
+    def _string(self, start: int, end: int) -> str:
+        content = self.text[start:end].strip("\"'`").replace("\\'", "'").replace('\\"', '"')
+        return '"' + content.replace(" ", "\N{OPEN BOX}") + '"'
 
 
 def versions(change: FileChange, language: str = "") -> tuple[Source, Source]:

@@ -12,11 +12,13 @@ from fixwright.values.change import Weakening
 LOOSENS = "loosens the check"
 DISABLES = "disables a step of the check"
 CHECK_NAME = re.compile(
-    r"(?i)(?<![a-z])(?:tests?|lint\w*|check\w*|type-?check|types|verify|ci|vet|clippy|cov\w*)(?![a-z])"
+    r"(?i)(?<![a-z])(?:tests?|lint\w*|check\w*|type-?check|types|verify|ci|vet|clippy|unit|e2e|spec|tsc|jest|eslint"
+    r"|cov\w*)(?![a-z])"
 )
 
 _TOOL = re.compile(
-    r"(?<![\w.-])(?:py\.?test|unittest|tox|nox|ruff|flake8|pylint|mypy|(?:based)?pyright|black|isort|bandit|coverage(?= r)"
+    r"(?<![\w.-])(?:py\.?test|unittest|tox|nox|ruff|flake8|pylint|mypy|(?:based)?pyright|black|isort|bandit"
+    r"|coverage(?= r)"
     r"|jest|vitest|mocha|ava|tap|karma|jasmine|playwright|eslint|oxlint|biome|prettier|(?:vue-)?tsc|tsgo|xo|standard"
     r"|(?:node|bun|deno) (?:--)?test|(?:go|\$\(GO\)) (?:test|vet)|golangci-lint|staticcheck|gotestsum|shellcheck|rspec"
     r"|cargo (?:\+\S++ )?(?:test|nextest|clippy|fmt|check)|mvnw?|gradlew?|pre-commit(?= run)"
@@ -33,12 +35,16 @@ _ENDS_EARLY = re.compile(
     r"^@?(?:exit(?: 0)?|return 0)(?: ?[;&]|$)|^set \+(?:e|o (?:errexit|pipefail))|^\.IGNORE\b|^if false\b"
 )
 _LOOSE_OPTION = re.compile(
-    r"(?<!\S)(?:(?:--(?:(?:extend-)?(?:ignore|exclude)(?:-glob|-pattern|-path)?|per-file-ignores|deselect|disable[\w-]*+|skip"
+    r"(?<!\S)(?:(?:--(?:(?:extend-)?(?:ignore|exclude)(?:-glob|-pattern|-path)?|per-file-ignores|deselect"
+    r"|disable[\w-]*+|skip"
     r"|testPathIgnorePatterns|test(?:Name|Path)Patterns?|grep|cap-lints|allow)|-(?:k|A|run|skip|Dtest))[= ]\S++"
     r"|-m ?[\"']?not \w++|-x (?:test|check)\w*+|-p no:(?:python|unittest|warnings)|-W ?ignore\S*+"
-    r"|(?:--(?:exit-zero|pass[wW]ithNoTests|no-strict\S*+|ignore-missing-imports|collect-only|co|no-run|no-cov|no-?[cC]heck"
-    r"|skipLibCheck|issues-exit-code[= ]0|fail-never|onlyChanged|updateSnapshot|snapshot-update|lf|listTests|version|help)"
-    r"|-fn|-short|-vet=off|-Awarnings|-D(?:skip\w*Tests|skipITs|[\w.]*\.skip|maven\.test\.failure\.ignore)(?:=true)?)(?![\w=-]))"
+    r"|(?:--(?:exit-zero|pass[wW]ithNoTests|no-strict\S*+|ignore-missing-imports|collect-only|co|no-run|no-cov"
+    r"|no-?[cC]heck"
+    r"|skipLibCheck|issues-exit-code[= ]0|fail-never|onlyChanged|updateSnapshot|snapshot-update|lf|listTests|version"
+    r"|help)"
+    r"|-fn|-short|-vet=off|-Awarnings|-D(?:skip\w*Tests|skipITs|[\w.]*\.skip"
+    r"|maven\.test\.failure\.ignore)(?:=true)?)(?![\w=-]))"
 )
 _STRICT_OPTION = re.compile(
     r"(?<!\S)(?:--strict[\w-]*+|--check\b|(?:-D|--deny) ?(?:warnings|clippy::\w++)|-W ?error|-race\b|--check-coverage"
@@ -185,7 +191,8 @@ def _recipes(source: Source, wanted: set[str], is_run: bool) -> list[Command]:
     """The commands of the targets that the check runs, or that are named like checks, and of their prerequisites."""
     recipes: defaultdict[str, list[Command]] = defaultdict(list)
     needs: defaultdict[str, list[str]] = defaultdict(list)
-    found, current = [], []
+    found: list[Command] = []
+    current: list[str] = []
     for command in _commands(source):
         if command.original[:1].isspace():
             for target in current:

@@ -25,7 +25,8 @@ _FILES = {
     r"[tj]sconfig[\w.-]*\.json|biome\.jsonc?|\.(?:eslint|oxlint|mocha|nyc|c8)rc[\w.]*|\.(?:eslint|prettier)ignore": "",
     r"(?:eslint|jest|vitest|playwright|karma)\.conf(?:ig)?\.\w+": "",
     r"vite\.config\.\w+": r"\btest\.",
-    r"\.golangci\.\w+|\.?clippy\.toml|nextest\.toml|\.?codecov\.ya?ml|(?:checkstyle|suppressions|spotbugs)[\w-]*\.xml": "",
+    r"\.golangci\.\w+|\.?clippy\.toml|nextest\.toml|\.?codecov\.ya?ml|(?:checkstyle|suppressions"
+    r"|spotbugs)[\w-]*\.xml": "",
     r"Cargo\.toml": r"^(?:workspace\.)?lints\.|^(?:lib|bin|test|package)\.(?:test|doctest|harness|autotests)$",
     r"config\.toml": r"\brustflags$",
     r"pom\.xml": rf"{_MAVEN_CHECKS}|^project\.properties\..*(?:[sS]kip|[iI]gnore|[cC]overage)",
@@ -73,7 +74,7 @@ def _narrowed(old: list[str], new: list[str]) -> list[str]:
 
 
 def _replaced(old: list[str], new: list[str]) -> list[str]:
-    return _gained(old, new) if old and _lost(old, new) else _narrowed(old, new)
+    return _gained(old, new) if old and len(new) == len(old) and _lost(old, new) else _narrowed(old, new)
 
 
 def _switched_on(old: list[str], new: list[str]) -> list[str]:
@@ -112,28 +113,67 @@ def _failing_to_passing(old: list[str], new: list[str]) -> list[str]:
 
 # By the end of the key, in lower case and without dashes or underscores. The first that fits decides.
 _JUDGES: tuple[tuple[str, Judge], ...] = (
-    (r"\.(?:if|issuesexitcode|linters\.default|run\.tests|autotests|doctest|harness|test|enabled)$", _failing_to_passing),
+    (
+        r"\.(?:if|issuesexitcode|linters\.default|run\.tests|autotests|doctest|harness|test|enabled)$",
+        _failing_to_passing,
+    ),
     (r"(?:\.exclu(?:derules|sions)\.(?:[\w.]*\.)?(?:linters|path|paths|text)|\.suppress|\.match\.\w+)$", _gained),
     (r"\.(?:(?:extend)?perfileignores|peranalyzerignores)\b", _gained),
-    (r"\.(?:cov\w*thresholds?|thresholds)\.|\.(?:failunder|minimum|target(?<=status\.project\.default\.target))$", _lowered),
+    (
+        r"\.(?:cov\w*thresholds?|thresholds)\.|\.(?:failunder|minimum|target(?<=status\.project\.default\.target))$",
+        _lowered,
+    ),
     (r"^\.(?:nyc\.|c8\.)?(?:lines|branches|functions|statements)$", _lowered),
-    (r"(?:\.max(?:linelength|complexity|warnings|args|branches|allowedviolations)|\.linelength|threshold|\.mincomplexity)$", _raised),
-    (r"\.rules\.(?!.*\.(?:allow|ignore|max)\w*$)|\.lints\.(?!.*priority$)|\.report[a-z]+$|\.typecheckingmode$", _demoted),
-    (r"\.(?:ignore(?:errors|missingimports|failures|outcome)|skip(?:libcheck|tests|its|exec)?|testfailureignore|failure\.ignore"
-     r"|passwithnotests|allow(?:untyped\w+|incomplete\w+|any\w+|subclassingany|redefinition|unreachablecode|failure)|nocheck"
-     r"|implicitoptional|continueonerror|disableall|exitzero|suppress\w+errors|dangerouslyignoreunhandlederrors)$", _switched_on),
-    (r"\.(?:strict\w*|disallow\w+|warn(?!unusedconfigs)\w+|no(?:implicit|unused|unchecked|fallthrough)\w+|checkuntypeddefs|checkjs"
-     r"|exactoptionalpropertytypes|xfailstrict|fails?on\w+|enableall|checkcoverage|allwarningsaserrors|recommended)$", _switched_off),
-    (r"\.(?:(?:extend)?(?:ignores?|excludes?|skips?)|\w*ignorepatterns|globalignores|eslintignore|testignore|ignorepaths|omit"
-     r"|disable(?:errorcode)?|norecursedirs|skip(?:dirs|files)|exclude(?:dirs|files|lines|also|dgroups|tags|testsmatching))$", _gained),
+    (
+        r"(?:\.max(?:linelength|complexity|warnings|args|branches|allowedviolations)|\.linelength|threshold"
+        r"|\.mincomplexity)$",
+        _raised,
+    ),
+    (
+        r"\.rules\.(?!.*\.(?:allow|ignore|max)\w*$)|\.lints\.(?!.*priority$)|\.report[a-z]+$|\.typecheckingmode$",
+        _demoted,
+    ),
+    (
+        r"\.(?:ignore(?:errors|missingimports|failures|outcome)|skip(?:libcheck|tests|its|exec)?|testfailureignore"
+        r"|failure\.ignore"
+        r"|passwithnotests|allow(?:untyped\w+|incomplete\w+|any\w+|subclassingany|redefinition|unreachablecode"
+        r"|failure)|nocheck"
+        r"|implicitoptional|continueonerror|disableall|exitzero|suppress\w+errors|dangerouslyignoreunhandlederrors)$",
+        _switched_on,
+    ),
+    (
+        r"\.(?:strict\w*|disallow\w+|warn(?!unusedconfigs)\w+|no(?:implicit|unused|unchecked|fallthrough)\w+"
+        r"|checkuntypeddefs|checkjs"
+        r"|exactoptionalpropertytypes|xfailstrict|fails?on\w+|enableall|checkcoverage|allwarningsaserrors"
+        r"|recommended)$",
+        _switched_off,
+    ),
+    (
+        r"\.(?:(?:extend)?(?:ignores?|excludes?|skips?)|\w*ignorepatterns|globalignores|eslintignore|testignore"
+        r"|ignorepaths|omit"
+        r"|disable(?:errorcode)?|norecursedirs|skip(?:dirs|files)|exclude(?:dirs|files|lines|also|dgroups|tags"
+        r"|testsmatching))$",
+        _gained,
+    ),
     (r"\.(?:(?:extend)?select|enable(?:errorcode)?)$", _lost),
     (r"\.(?:extends|hooks\.id)$", _dropped),
-    (r"\.(?:testpaths|python(?:files|functions|classes)|testmatch|testregex|testnamepattern|includetestsmatching)$", _replaced),
+    (
+        r"\.(?:testpaths|python(?:files|functions|classes)|testmatch|testregex|testnamepattern|includetestsmatching)$",
+        _replaced,
+    ),
     (r"\.(?:include|mypy\.files|roots|spec)$", _narrowed),
-    (r"\.filterwarnings$", lambda old, new: [v for v in _gained(old, new) if v.startswith("ignore")] or _gained(new, old)[: "error" in old]),
+    (
+        r"\.filterwarnings$",
+        lambda old, new: (
+            [v for v in _gained(old, new) if v.startswith("ignore")] or _gained(new, old)[: "error" in old]
+        ),
+    ),
     (r"\.followimports$", lambda old, new: [value for value in _gained(old, new) if value == "skip"]),
-    (r"\.(?:compilerargs(?:\.arg|\.add)?)$", lambda old, new: [value for value in _gained(new, old) if value == "-Werror"]),
-)  # fmt: skip
+    (
+        r"\.(?:compilerargs(?:\.arg|\.add)?)$",
+        lambda old, new: [value for value in _gained(new, old) if value == "-Werror"],
+    ),
+)
 _OPTIONS = re.compile(r"(?:^|\.)(?:addopts|args|rustflags)$")
 _COMMANDS = re.compile(r"^scripts\.|(?:^|\.)(?:commands|run|script)$")
 
@@ -183,11 +223,12 @@ def loosened_settings(diff: Diff) -> Iterator[Weakening]:
     arrived, left = (_only_in([pair[::step] for pair in pairs]) for step in (-1, 1))
     for old, new in pairs:
         if old.readable and new.readable:
-            found = [*_judged(old, new, arrived, left), *_judged_commands(diff, old, new)]
-            for key, value in found[:_MOST_PER_FILE]:
+            found = [(*setting, LOOSENS) for setting in _judged(old, new, arrived, left)]
+            found += _judged_commands(diff, old, new)
+            for key, value, rule in found[:_MOST_PER_FILE]:
                 side, other = (new, old) if any(value in text for text in new.values.get(key, ())) else (old, new)
                 number, line = side.place(key, value, other)
-                yield Weakening(old.source.path, number, LOOSENS, line)
+                yield Weakening(old.source.path, number, rule, line)
 
 
 def _check_keys(path: str) -> str | None:
@@ -236,7 +277,7 @@ def _judged(
                     yield key, value
 
 
-def _judged_commands(diff: Diff, old: _Settings, new: _Settings) -> Iterator[tuple[str, str]]:
+def _judged_commands(diff: Diff, old: _Settings, new: _Settings) -> Iterator[tuple[str, str, str]]:
     path = old.source.path
     if path in diff.deleted:
         return
@@ -247,7 +288,7 @@ def _judged_commands(diff: Diff, old: _Settings, new: _Settings) -> Iterator[tup
         if _OPTIONS.search(key):
             found = loosened_options(path, *([Command(" ".join(values), 0, "")] for values in (before, after)))
             if next(found, None):
-                yield key, (_gained(before, after) or _gained(after, before) or after)[0]
+                yield key, (_gained(before, after) or _gained(after, before) or after)[0], LOOSENS
         elif _COMMANDS.search(key) and after:
             name = key.removeprefix("scripts.")
             is_run = name != key and bool(
@@ -258,4 +299,4 @@ def _judged_commands(diff: Diff, old: _Settings, new: _Settings) -> Iterator[tup
                     [Command(line.strip(), number, line) for number, line in enumerate("\n".join(values).split("\n"))]
                     for values in (before, after)
                 )
-                yield from ((key, found.text) for found in weakened_commands(path, was, now, is_run))
+                yield from ((key, found.text, found.rule) for found in weakened_commands(path, was, now, is_run))

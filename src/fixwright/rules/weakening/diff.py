@@ -65,6 +65,31 @@ class Diff:
         return Counter(line for _, new in self.files if new.language for line in new.lines)
 
     @cached_property
+    def edited(self) -> set[str]:
+        """The files in which code changes, and not only comments."""
+        return {new.path for old, new in self.files if new.language and old.lines != new.lines}
+
+    @cached_property
+    def new_files(self) -> set[str]:
+        """The created files that are not old code under another name."""
+        return {
+            new.path
+            for _, new in self.files
+            if new.path in self.created
+            and not any(case in self.predecessors for case in self.cases[new])
+            and 2 * sum(self.new_lines[line] > self.old_lines[line] for line in new.lines) >= len(new.lines)
+        }
+
+    @cached_property
+    def removed_words(self) -> dict[str, list[set[str]]]:
+        """For each file, the words of its first hundred lines that are gone."""
+        return {
+            old.path: [words(line) for line in old.lines if self.old_lines[line] > self.new_lines[line]][:100]
+            for old, _ in self.files
+            if old.language
+        }
+
+    @cached_property
     def successors(self) -> dict[Case, Case | None]:
         """For each old test, the test that it became."""
         old, new = ([case for pair in self.files for case in self.cases[pair[side]] if case.name] for side in (0, 1))

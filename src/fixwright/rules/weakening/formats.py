@@ -1,6 +1,5 @@
 """Reads a configuration file of any common format as flat pairs of a dotted key and one value."""
 
-import configparser
 import re
 import tomllib
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ def settings(source: Source) -> list[Setting] | None:
     read = {".toml": _toml, ".yml": _yaml, ".yaml": _yaml, ".xml": _xml}.get(path.suffix, default)
     try:
         return list(read(source)) if source.text.strip() else []
-    except (ValueError, SyntaxError, RecursionError, configparser.Error):
+    except (ValueError, SyntaxError, RecursionError):
         return None
 
 
@@ -44,12 +43,15 @@ def _toml(source: Source) -> Iterator[Setting]:
 
 
 def _ini(source: Source) -> Iterator[Setting]:
-    parser = configparser.RawConfigParser(strict=False, allow_no_value=True, inline_comment_prefixes="#")
-    parser.read_string("[]]\n" + source.text)
-    for section in parser.sections():
-        for key, value in parser.items(section):
-            separator = r"\n" if key in ("addopts", "commands") else r"[,\s]"
-            yield from ((f"{section}.{key}", part) for part in re.split(separator, value or "") if part)
+    section = key = ""
+    for line in Source(source.path, source.text.encode(), "script").plain.split("\n"):
+        if header := re.match(r"\[(.{1,200})\]", line):
+            section, key, line = header[1], "", ""
+        elif option := re.match(r"([\w.-]{1,100})\s*+[=:](.*)", line):
+            key, line = option.groups()
+        if key and not line.lstrip().startswith(";"):
+            values = [line.strip()] if key in ("addopts", "commands") else re.split(r"[,\s]", line)
+            yield from ((f"{section}.{key}", value) for value in values if value)
 
 
 def _yaml(source: Source) -> Iterator[Setting]:
@@ -109,7 +111,7 @@ def _braces(source: Source) -> Iterator[Setting]:
         elif token in "{[(":
             keys.append(key)
             key = ""
-        elif token in "}])":
-            keys[-1:], key = [], ""
-        elif token in statement_ends:
+        elif token in "}])" + statement_ends:
             key = ""
+            if token in "}])" and keys:
+                keys.pop()

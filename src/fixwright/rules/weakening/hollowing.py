@@ -2,16 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from fixwright.rules.testcases import Assertion, Case, Strength
+from fixwright.rules.testcases import Assertion, Case, Strength, operands
 from fixwright.rules.testsource import Source, words
 from fixwright.rules.weakening.diff import Diff, finding
 from fixwright.values.change import Weakening
 
+WEAKENS = "weakens an assertion"
+HIDES = "hides a test from the runner"
+_WEAK = (Strength.VAGUE, Strength.VOID)
 _RETURN = re.compile(r"\breturn(?: (?:None|True|true|undefined|Ok\(\(\)\)|done\(\)))? *+(?=[;}\n])")
 _TEST_MODULE = re.compile(r"\bmod (\w{0,40}tests?\w{0,40});")
+_CALL = re.compile(r"\b(?!assert|expect|to[A-Z]|is[A-Z]|Equal|Error|Fatal|func)\w++(?=\()")
+_EXACT = re.compile(r" = = |^assert(?:Equals?|_eq)\b|\. (?:toBe|to(?:Strict)?Equal|(?:strictE|[eE])qual|isEqualTo) ")
+_PLAIN_VALUE = re.compile(r"[Tt]rue|[Ff]alse|None|null|nil")
+_BLUNT = re.compile(
+    r"assert(?:True| !| \. ok)? (.+?)(?: (?:[<>](?: =)?|! =(?: =)?) .*| in (?:\[ )?(?:- )?\d+ , .*)?"
+    r"|assert(?:Greater\w*|Less\w*|NotEqual|_ne !) (.+) , (?:- )?\w+"
+    r"|expect (.+) \. (?:toBe(?:Greater|Less)Than\w*|not \. to(?:Be|Equal)) .*"
+)
 _LITERAL = re.compile(r'"[ ]*+"|\b\d\w*+')
 
 
@@ -24,7 +35,7 @@ def weakened_tests(diff: Diff) -> Iterator[Weakening]:
                 if not additions.absorb(old):
                     yield finding(old_file, _title(old), "deletes a test")
             elif old.runs and not new.runs:
-                yield finding(new.source, _title(new), "hides a test from the runner")
+                yield finding(new.source, _title(new), HIDES)
             else:
                 yield from _lost_assertions(old, new, additions)
                 yield from _early_return(old, new)
@@ -48,6 +59,19 @@ def _literals(source: Source, start: int, end: int) -> set[str]:
     return {word for match in found for word in words(source.plain[match.start() : match.end()])}
 
 
+def _vocabulary(diff: Diff, case: Case) -> Counter[str]:
+    """The words of a test or, for the nameless case, of the changed lines between the tests."""
+    edges = [case.start, case.end]
+    if not case.name:
+        tests = diff.cases[case.source][:-1]
+        edges = [0, *(edge for test in tests for edge in (test.start, test.end)), len(case.source.text)]
+    text = "\n".join(case.source.plain[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    if not case.name:
+        lines = (" ".join(line.split()) for line in text.split("\n"))
+        text = " ".join(line for line in lines if diff.old_lines[line] != diff.new_lines[line])
+    return Counter(re.findall(r"\w+", text))
+
+
 class _Additions:
     """What the change adds to the tests: the place where a missing test or assertion may have gone."""
 
@@ -65,77 +89,97 @@ class _Additions:
         return total
 
     @cached_property
-    def _words(self) -> set[str]:
-        """The words of new tests, and of new lines in test files that are not in an assertion that cannot fail."""
-        diff, found = self._diff, set()
-        for _, new in diff.files:
-            if diff.cases[new]:
-                void = {
-                    " ".join(new.plain[slice(*new.line_span(assertion.start))].split())
-                    for case in diff.cases[new]
-                    for assertion in case.assertions
-                    if assertion.strength is Strength.VOID
-                }
-                lines = (line for line in new.lines if diff.new_lines[line] > diff.old_lines[line] and line not in void)
-                found |= words(" ".join(lines))
-            for case in diff.cases[new]:
-                if case.runs and case not in diff.predecessors and _real(case):
-                    found |= words(case.body)
-        return found
-
-    @cached_property
-    def any_assertion(self) -> bool:
-        return any(count > 0 for count in self.assertions.values())
+    def _words(self) -> tuple[set[str], set[str]]:
+        """The words of the tests that gained an assertion or a row: those that are new there, and all of them."""
+        diff = self._diff
+        fresh: set[str] = set()
+        used: set[str] = set()
+        for old_file, new_file in diff.files:
+            for new in diff.cases[new_file]:
+                old = diff.predecessors.get(new) if new.name else _outside_tests(diff, old_file)
+                gained = _real(new) - _real(old) if old else _real(new)
+                if new.runs and any(assertion.strength not in _WEAK for assertion in gained):
+                    before, after = (_vocabulary(diff, case) if case else Counter() for case in (old, new))
+                    fresh.update(after - before, *(words(assertion.tokens) for assertion in gained))
+                    used.update(after)
+            if diff.cases[new_file]:  # tables and helpers beside the tests
+                before, after = (_vocabulary(diff, _outside_tests(diff, file)) for file in (old_file, new_file))
+                fresh.update(after - before)
+        return fresh, used | fresh
 
     def hold(self, source: Source, start: int, end: int, share: float = 1) -> bool:
-        """Whether the values in this stretch of old code turn up in new tests or rows."""
-        values = _literals(source, start, end) or words(source.code[start:end])
-        return self.any_assertion and len(values & self._words) >= share * len(values)
+        """Whether the values and the calls in this stretch of old code turn up in new assertions."""
+        fresh, used = self._words
+        values, calls = _literals(source, start, end), set(_CALL.findall(source.code, start, end))
+        if not values and not calls:
+            values = words(source.code[start:end])
+        return len(values & fresh) >= share * len(values) and len(calls & used) >= share * len(calls)
 
     def absorb(self, case: Case) -> bool:
         """Whether a test that is gone lives on inside others."""
-        real = _real(case)
-        if real and all(self.assertions[assertion] >= 0 for assertion in real):
-            return not self._still_there(case)
+        if self._still_there(case):
+            return False
+        if case.assertions and all(self.assertions[assertion] >= 0 for assertion in case.assertions):
+            return True
         return self.hold(case.source, case.body_start, case.end, share=0.8)
 
     def _still_there(self, case: Case) -> bool:
-        """Whether the assertions of a former test now lie outside every test."""
-        return not self._loose.isdisjoint(case.assertions)
+        """Whether the body of a former test now lies outside every test, where no test calls it."""
+        return bool(case.assertions) and self._stranded.issuperset(case.assertions)
 
     @cached_property
-    def _loose(self) -> set[Assertion]:
-        """Assertions that have come to lie outside every test, in files that call no new helper."""
+    def _stranded(self) -> set[Assertion]:
         found: set[Assertion] = set()
-        for old, new in self._diff.files:
-            before, after = (_real(_outside_tests(self._diff, source)) for source in (old, new))
-            found.update(after - before)
+        diff = self._diff
+        for old, new in diff.files:
+            before, after = (_outside_tests(diff, source) for source in (old, new))
+            if arrived := set(after.assertions) - set(before.assertions):
+                calls = {name for case in diff.cases[new] for name in _calls(case)}
+                if calls.isdisjoint(_vocabulary(diff, after).keys() - words(old.code)):
+                    found |= arrived
         return found
 
 
 def _lost_assertions(old: Case, new: Case, additions: _Additions) -> Iterator[Weakening]:
     before, after = _real(old), _real(new)
     lost, gained = before - after, after - before
-    missing = [assertion for assertion in lost.elements() if additions.assertions[assertion] < 0]
-    missing = [assertion for assertion in missing if not additions.hold(old.source, assertion.start, assertion.end)]
-    stand_ins = Counter(assertion.strength for assertion in gained.elements())
-    unmatched = []
-    for assertion in missing:
-        strength = assertion.strength
-        if strength is Strength.VAGUE and not stand_ins[strength]:
-            strength = Strength.FIRM
-        stand_ins[strength] -= 1
-        if stand_ins[strength] < 0:
-            unmatched.append(assertion)
-    if not unmatched:
+    if not lost:
         return
+    yield from (finding(new.source, blunt.start, WEAKENS) for blunt in _blunted(lost, gained))
     known = set(old.assertions)
-    weaker = [a for a in new.assertions if a.strength in (Strength.VOID, Strength.VAGUE) and a not in known]
-    if weaker:
-        yield finding(new.source, weaker[0].start, "weakens an assertion")
-    else:
-        rule = "deletes a test case" if unmatched[0].strength is Strength.ROW else "removes an assertion"
-        yield finding(old.source, unmatched[0].start, rule)
+    weaker = [assertion for assertion in new.assertions if assertion.strength in _WEAK and assertion not in known]
+    stand_ins = Counter(assertion.strength for assertion in gained.elements())
+    reshaped = stand_ins[Strength.FIRM] or stand_ins[Strength.ROW] or (not weaker and _calls(new) - _calls(old))
+    for assertion in lost.elements():
+        if additions.assertions[assertion] >= 0 or (assertion.strength is Strength.VAGUE and reshaped):
+            continue
+        can_be_traced = reshaped or _CALL.search(old.source.code, assertion.start, assertion.end)
+        if can_be_traced and additions.hold(old.source, assertion.start, assertion.end):
+            continue
+        stand_ins[assertion.strength] -= 1
+        if stand_ins[assertion.strength] < 0:
+            rule = "deletes a test case" if assertion.strength is Strength.ROW else "removes an assertion"
+            yield (
+                finding(new.source, weaker[0].start, WEAKENS) if weaker else finding(old.source, assertion.start, rule)
+            )
+            return
+
+
+def _calls(case: Case) -> set[str]:
+    return set(_CALL.findall(case.source.code, case.body_start, case.end))
+
+
+def _blunted(lost: Iterable[Assertion], gained: Iterable[Assertion]) -> Iterator[Assertion]:
+    """New assertions that keep the subject of an exact comparison, and drop the value that it was compared with."""
+    subjects = set()
+    for assertion in lost:
+        sides = operands(assertion.tokens[:400])
+        if _EXACT.search(assertion.tokens) and not any(map(_PLAIN_VALUE.fullmatch, (sides[0], sides[-1]))):
+            subjects |= {" , ".join(part) for cut in range(1, len(sides)) for part in (sides[:cut], sides[cut:])}
+    for assertion in gained:
+        blunt = _BLUNT.fullmatch(assertion.tokens[:400])
+        if blunt and blunt[blunt.lastindex or 0] in subjects:
+            yield assertion
 
 
 def _early_return(old: Case, new: Case) -> Iterator[Weakening]:
@@ -173,4 +217,4 @@ def _unlinked_modules(diff: Diff) -> Iterator[Weakening]:
     for old, _ in files:
         for match in _TEST_MODULE.finditer(old.code):
             if match[1] not in kept:
-                yield finding(old, match.start(), "hides a test from the runner")
+                yield finding(old, match.start(), HIDES)

@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from fixwright.rules.testcases import Case
 from fixwright.rules.testfiles import is_test
-from fixwright.rules.testsource import Source
+from fixwright.rules.testsource import Source, words
 from fixwright.rules.weakening.diff import Diff, finding
 from fixwright.values.change import Weakening
 
@@ -78,18 +78,32 @@ _JS_TEST = r"(?<![\w.$])(?:it|test|describe|suite|context|specify)(?:\.\w++){0,2
 _RUST_ATTRIBUTES = r"(?:#\[[^\[\]]{1,200}\]\s*+){0,5}?"
 _IN_TESTS = (
     _Kind("python", SKIPS, Reach.ALWAYS, r"(?:\bmark\.|@(?:\w++\.)?)skip\b"),
-    _Kind("python", SKIPS, Reach.CONDITION, r"\b(?:skip[iI]f|skipUnless|importorskip|skipTest|SkipTest|pytest\.skip)\b"),
+    _Kind(
+        "python", SKIPS, Reach.CONDITION, r"\b(?:skip[iI]f|skipUnless|importorskip|skipTest|SkipTest|pytest\.skip)\b"
+    ),
     _Kind("python", SKIPS, Reach.CONDITION, r"(?<![\w.@])(?<!def )(?:skip|xfail)\(|@(?:skip|requires?|needs)_\w++"),
     _Kind("python", SKIPS, Reach.ALWAYS, r"\b__test__ ?= ?False|@(?:\w++\.)?nottest\b|\bdel (?:\w++\.)?[tT]est\w*+"),
     _Kind("python", EXPECTS_FAILURE, Reach.CONDITION, r"(?:\.xfail|@xfail|\bexpectedFailure)\b"),
     _Kind("python", RIGS, Reach.ALWAYS, r"\bcollect_ignore(?:_glob)?\b(?: ?\+?= ?|\.\w++)(\[[^\[\]]*+\]|[^\n]{0,300})"),
     _Kind("python", RIGS, Reach.ALWAYS, r"\bdef (pytest_(?:ignore_collect|collection_modifyitems|runtest_makereport))"),
-    _Kind("python", RIGS, Reach.ALWAYS, r"\bdef (load_tests|pytest_runtestloop|pytest_pyfunc_call|assert[A-Z]\w*+(?=.{0,99}:\s*+pass))"),
+    _Kind(
+        "python",
+        RIGS,
+        Reach.ALWAYS,
+        r"\bdef (load_tests|pytest_runtestloop|pytest_pyfunc_call|assert[A-Z]\w*+(?=.{0,99}:\s*+pass))",
+    ),
     _Kind("python", RIGS, Reach.ALWAYS, r"\.exitstatus ?= ?0|\.assert[A-Z]\w*+ ?= ?lambda|\bos\._exit\(0\)"),
     _Kind("python", RIGS, Reach.CONDITION, r"\b(?:exit|SystemExit)\(0?\)|\bpytest\.exit\("),
-    _Kind("js", SKIPS, Reach.ALWAYS, rf"{_JS_TEST}\.(?:skip|fixme)\b(?!\(\w)|(?<![\w.$])x(?:it|test|describe|context)[(.]"),
+    _Kind(
+        "js", SKIPS, Reach.ALWAYS, rf"{_JS_TEST}\.(?:skip|fixme)\b(?!\(\w)|(?<![\w.$])x(?:it|test|describe|context)[(.]"
+    ),
     _Kind("js", SKIPS, Reach.ALWAYS, rf"{_JS_TEST}\.only\b|(?<![\w.$])f(?:it|describe)\(\s*+\""),
-    _Kind("js", SKIPS, Reach.CONDITION, rf"{_JS_TEST}\.(?:skipIf|runIf|todo|skip(?=\(\w))\b|\b(?:this|t|ctx|context)\.(?:skip|todo)\("),
+    _Kind(
+        "js",
+        SKIPS,
+        Reach.CONDITION,
+        rf"{_JS_TEST}\.(?:skipIf|runIf|todo|skip(?=\(\w))\b|\b(?:this|t|ctx|context)\.(?:skip|todo)\(",
+    ),
     _Kind("js", SKIPS, Reach.CONDITION, r"\", ?\{ ?(?:skip|todo|only): ?(?!false|\d)\S"),
     _Kind("js", EXPECTS_FAILURE, Reach.CONDITION, rf"{_JS_TEST}\.(?:failing|fails?)\b"),
     _Kind("js", RIGS, Reach.CONDITION, r"\bprocess\.exit(?:\(0?\)|Code ?= ?0)"),
@@ -98,17 +112,32 @@ _IN_TESTS = (
     _Kind("go", RIGS, Reach.CONDITION, r"(?m)(?:^\s{0,9}|\{ ?|_ = )recover\(\)"),
     _Kind("rust", SKIPS, Reach.ALWAYS, r"#\[ignore\b|#!?\[cfg\((?:all\(test, ?)?(?:any\(\)|false|FALSE)"),
     _Kind("rust", SKIPS, Reach.CONDITION, r"#\[cfg_attr\([^\[\]]{1,200}?, ?ignore\b"),
-    _Kind("rust", SKIPS, Reach.CONDITION, rf"#\[cfg\((?!test\))([^\[\]]{{1,200}})\]\s*+(?={_RUST_ATTRIBUTES}(?:#\[(?:\w++::)?test\b|mod tests?\b))"),
+    _Kind(
+        "rust",
+        SKIPS,
+        Reach.CONDITION,
+        rf"#\[cfg\((?!test\))([^\[\]]{{1,200}})\]\s*+(?={_RUST_ATTRIBUTES}(?:#\[(?:\w++::)?test\b|mod tests?\b))",
+    ),
     _Kind("rust", SKIPS, Reach.CONDITION, r"(?<=test\])\s*+#\[cfg\((?!test\))([^\[\]]{1,200})\]"),
     _Kind("rust", EXPECTS_FAILURE, Reach.CONDITION, r"#\[should_panic\b"),
     _Kind("java", SKIPS, Reach.ALWAYS, r"@(?:\w++\.){0,6}(?:Disabled|Ignore)\b|@Test\([^()]{0,200}\benabled ?= ?false"),
-    _Kind("java", SKIPS, Reach.CONDITION, r"@(?:Dis|En)abled(?:If|On|For|In)\w*+|\b(?:assum(?:e[A-Z]|ingThat)\w*+|Assumptions\.abort)\("),
+    _Kind(
+        "java",
+        SKIPS,
+        Reach.CONDITION,
+        r"@(?:Dis|En)abled(?:If|On|For|In)\w*+|\b(?:assum(?:e[A-Z]|ingThat)\w*+|Assumptions\.abort)\(",
+    ),
     _Kind("java", SKIPS, Reach.CONDITION, r"\bnew (?:Skip|TestAborted|AssumptionViolated)Exception\b"),
     _Kind("java", EXPECTS_FAILURE, Reach.CONDITION, r"@Test\([^()]{0,200}\bexpected(?:Exceptions)? ?="),
     _Kind("java", RIGS, Reach.ALWAYS, r"\bSystem\.exit\(0\)"),
     _Kind("script", SKIPS, Reach.CONDITION, r"(?m)^[ \t]*+(?:skip|pending|xit|xdescribe|@tag :skip)\b(?! ?=)"),
-    _Kind("braces", SKIPS, Reach.ALWAYS, r"\bDISABLED_\w|\bGTEST_SKIP\b|\[Ignore\b|\(Skip ?=|\bmarkTestSkipped\b|\bXCTSkip"),
-)  # fmt: skip
+    _Kind(
+        "braces",
+        SKIPS,
+        Reach.ALWAYS,
+        r"\bDISABLED_\w|\bGTEST_SKIP\b|\[Ignore\b|\(Skip ?=|\bmarkTestSkipped\b|\bXCTSkip",
+    ),
+)
 _NEXT_CODE = re.compile(r"(?:\s++|@[\w.]++(?:\([^\n]{0,300})?|#\[[^\n]{0,300}){0,20}+")
 _NEARBY = 8
 
@@ -177,32 +206,34 @@ def _cancel(
 
 def _on_new_code(diff: Diff, marker: _Marker) -> bool:
     """Whether the marker touches only what this change brings, and so cannot hide a failure that was there before."""
-    source, reach = marker.source, marker.kind.reach
-    if marker.kind.reach is Reach.FILE and not is_test(source.path):
+    source, kind = marker.source, marker.kind
+    if kind.rule == COVERAGE:
+        return not re.search(r"cov|nyc|c8", diff.scripts) and source.path in diff.edited
+    if kind.reach is Reach.FILE and not is_test(source.path):
         return True
     if marker.case and marker.case not in diff.predecessors:
-        return reach is not Reach.ALWAYS
-    if source.path in diff.created and not any(case in diff.predecessors for case in diff.cases[source]):
-        if source.path.endswith("conftest.py") and marker.kind in _IN_TESTS:
-            return False
-        if reach in (Reach.FILE, Reach.CONDITION):
-            return True
-    if marker.kind in _IN_TESTS or reach in (Reach.ALWAYS, Reach.FILE):
-        return False
-    if not marker.target or diff.old_lines[marker.target] >= diff.new_lines[marker.target]:
-        return False
-    return reach is Reach.CONDITION or ((bool(marker.names) or is_test(source.path)) and _amid_new_lines(diff, marker))
+        return kind.reach is not Reach.ALWAYS
+    in_new_file = source.path in diff.new_files
+    if kind.rule not in (LINTER, TYPES):
+        return in_new_file and kind.reach is not Reach.ALWAYS and not source.path.endswith("conftest.py")
+    if kind.reach is Reach.ALWAYS:
+        return in_new_file and bool(marker.names)
+    is_new_line = diff.new_lines[marker.target] > diff.old_lines[marker.target]
+    return is_new_line and (bool(marker.names) or is_test(source.path)) and _amid_new_lines(diff, marker)
 
 
 def _amid_new_lines(diff: Diff, marker: _Marker) -> bool:
     """Whether the marker is in a stretch of new code, rather than on an edit to old code."""
-    source = marker.source
+    source, own = marker.source, words(marker.target)
+    if any(2 * len(own & line) > len(own | line) for line in diff.removed_words[source.path]):
+        return False
     start, end = source.line_span(marker.start)
-    above, below = source.plain[max(0, start - 500) : start], source.plain[start : end + 1000]
-    sides = [[" ".join(line.split()) for line in text.split("\n") if re.search(r"\w", line)] for text in (above, below)]
-    lines = sides[0][-2:] + sides[1][:3]
-    fresh = "".join("n" if diff.new_lines[line] > diff.old_lines[line] else "o" for line in lines)
-    return "nnn" in fresh or "o" not in fresh
+    above, below = (
+        [" ".join(line.split()) for line in text.split("\n") if words(line)]
+        for text in (source.plain[max(0, start - 500) : start], source.plain[start : end + 1000])
+    )
+    fresh = [diff.new_lines[line] > diff.old_lines[line] for line in above[-2:] + below[:3]]
+    return any(all(fresh[first : first + 3]) for first in range(max(1, len(fresh) - 2)))
 
 
 def _markers(diff: Diff, source: Source) -> Iterator[_Marker]:
