@@ -54,12 +54,11 @@ _SIGNS = (
     _Sign("network", r"(Could not resolve host|[Nn]etwork is unreachable|ENETUNREACH|ENOTCACHED|UnknownHostException)"),
     _Sign("network", r"(getaddrinfo ENOTFOUND|dial tcp: lookup|dns error|Could not transfer artifact)"),
     _Sign("network", r"(Network connectivity is disabled|network was disabled|in offline mode|you're using offline)"),
-    _Sign("tool", rf"{_NAME}: command not found$|^\S*sh: (?:line )?\d++: (?:exec: )?{_NAME}: not found$"),
+    _Sign("tool", rf"^(?:\S+: ){{0,2}}(?:(?:line )?\d++: )?(?:exec: )?{_NAME}: command not found$"),
     _Sign("tool", r"^(?:\S*/)?(?:env|g?make(?:\[\d++\])?|xargs): ['‘]?([^\s:'’]++)['’]?: No such file or directory$"),
-    _Sign(
-        "tool", rf"^\S++: line \d++: {_NAME}: (?:No such file or directory|cannot execute: required file not found)$"
-    ),
-    _Sign("tool", rf"^\S++: \d++: {_NAME}: not found$|^\S*python[\d.]*+: No module named {_NAME}$"),
+    _Sign("tool", rf"^\S+: line \d++: {_NAME}: (?:No such file or directory|cannot execute: required file not found)$"),
+    _Sign("tool", rf"^(?:\S+: )?\S+: (?:line )?\d++: (?:exec: )?{_NAME}: not found$"),
+    _Sign("tool", rf"^\S*sh: {_NAME}: not found$|^\S*python[\d.]*+: No module named {_NAME}$"),
     _Sign("tool", r"Failed to spawn: `([^`]++)`|no such (?:sub)?command: `([^`]++)`|Command \"([^\"]++)\" not found"),
     _Sign("tool", r"exec: \"([^\"]++)\": executable file not found|spawn ([\w-]++) ENOENT|Command not found: (\S++)"),
     _Sign(
@@ -82,7 +81,7 @@ _SIGNS = (
 # A test ran, and judged the code.
 _ASSERTION = re.compile(
     r"^[ \t]*+(?:E +)?(?:AssertionError\b|assert |expect\(|assertion .{0,40}failed"
-    r"|\S*(?:AssertionFailed|ComparisonFail))",
+    r"|\S*(?:AssertionFailed|ComparisonFail)).*",
     re.MULTILINE,
 )
 # Source code, a diff or an assertion that a test runner shows, as opposed to an error that happened.
@@ -117,23 +116,22 @@ def obstacle(
     `paths` and `read` describe the repository; `ci_log` is what the same check printed in CI, if that is known.
     """
     output = _COLOUR.sub("", ran.output)
-    if ran.code == 0 or (ran.code != 127 and _ASSERTION.search(output)):
+    if ran.code == 0:
         return None
+    assertions = [line.strip()[:80] for line in _ASSERTION.findall(output)] if ran.code != 127 else []
     in_ci = set(_signs(ci_log))
     doubt = None
     for kind, thing in _signs(output):
         if (kind, thing) in in_ci:
             return None
-        reason = _REASONS[kind].format(thing)
-        if kind == "tool" and _is_ours(posixpath.join(step.directory, thing), thing, paths):
-            return None
-        if kind != "module":
-            return Obstacle(reason, certain=True)
-        if _is_our_module(thing, paths):
+        if (kind == "tool" and _is_our_program(thing, step, paths)) or (kind == "module" and _is_ours(thing, paths)):
             continue
-        if _is_declared(thing, step, paths, read):
+        reason = _REASONS[kind].format(thing)
+        if _is_declared(thing, step, paths, read) if kind == "module" else not assertions:
             return Obstacle(reason, certain=True)
-        doubt = doubt or Obstacle(reason.replace("is not installed here", "is neither installed nor declared"), False)
+        # Among failed assertions these are mere words, unless CI failed in some other way.
+        if not assertions or (ci_log and not any(line in ci_log for line in assertions)):
+            doubt = doubt or Obstacle(reason, certain=False)
     return doubt
 
 
@@ -144,15 +142,15 @@ def _signs(output: str) -> Iterator[tuple[str, str]]:
             yield sign.kind, next(filter(None, found.groups()), "")
 
 
-def _is_ours(path: str, name: str, paths: Collection[str]) -> bool:
+def _is_our_program(name: str, step: Step, paths: Collection[str]) -> bool:
     """Whether a missing program is one that the repository itself should hold."""
     if "/" not in name:
-        return _is_our_module(name, paths) and "." in name
-    folder = posixpath.dirname(posixpath.normpath(path))
+        return _is_ours(name, paths) and "." in name
+    folder = posixpath.dirname(posixpath.normpath(posixpath.join(step.directory, name)))
     return not folder or any(each.startswith(folder + "/") for each in paths)
 
 
-def _is_our_module(name: str, paths: Collection[str]) -> bool:
+def _is_ours(name: str, paths: Collection[str]) -> bool:
     if name.startswith((".", "/", "@/", "~/", "#")):
         return "node_modules" not in name
     top = re.split(r"[./]", name)[0]

@@ -4,14 +4,15 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import dropwhile
 
-from fixwright.text.logs.clean import CLEAN_UP, SET_UP, STEP
-from fixwright.text.logs.cues import FOREIGN, HINT, LOCATION, QUIET, TROUBLE, VERDICT, Cue, cue_of, worry
+from fixwright.text.logs.clean import CLEAN_UP, ERROR, SET_UP, STEP
+from fixwright.text.logs.cues import FOREIGN, HINT, LOCATION, QUIET, TOTALS, TROUBLE, VERDICT, Cue, cue_of, worry
 from fixwright.text.logs.sift import Section
 
 _ROUTINE = tuple(STEP + title for title in (SET_UP, CLEAN_UP, "Run actions/"))
-_DIGITS = re.compile(r"\d+")
-_WORTH = {VERDICT: 100, TROUBLE: 80, HINT: 55}
+_COUNT = re.compile(r"[1-9]\d*+")
+_WORTH = {VERDICT: 100, TROUBLE: 80, HINT: 68}
 _ELSEWHERE = 35  # what a line loses by being in a step that passed
 _MOST = 200  # cues of one weight in one step
 _ALIKE = {VERDICT: 30, TROUBLE: 3, HINT: 2}  # cues that differ only in their numbers
@@ -27,12 +28,19 @@ def choose(sections: list[Section], limit: int) -> str:
         whole = "\n".join(lines.values()).strip("\n")
         if len(whole.encode()) <= limit:
             return whole
-    return _render(_fit(_scores(sections), lines, limit)).encode()[: max(limit, 0)].decode(errors="ignore")
+    return (
+        _render(_fit(_varied(_scores(sections), lines), lines, limit)).encode()[: max(limit, 0)].decode(errors="ignore")
+    )
 
 
 def clues(section: Section) -> dict[int, Cue]:
-    known = {line: cue_of(line) for line in set(section.lines.values()) if not line.startswith(STEP)}
-    return {number: cue for number, line in section.lines.items() if (cue := known.get(line))}
+    shapes = {number: _shape(line) for number, line in section.lines.items() if not line.startswith(STEP)}
+    known = {shape: cue_of(shape) for shape in set(shapes.values())}
+    return {number: cue for number, shape in shapes.items() if (cue := known[shape])}
+
+
+def _shape(line: str) -> str:
+    return _COUNT.sub("1", line)
 
 
 def _scores(sections: list[Section]) -> dict[int, float]:
@@ -61,10 +69,17 @@ def _offer(scores: dict[int, float], section: Section, offers: list[tuple[int, f
 
 def _around_clues(section: Section, found: dict[int, Cue]) -> Iterator[tuple[int, float]]:
     """Each cue, then what explains it (other cues, and places in the repository), then its other neighbours."""
-    for weight, worth in _WORTH.items():
-        for number, rank in _ranked(section, [at for at, cue in found.items() if cue.weight == weight], _ALIKE[weight]):
-            cue, score = found[number], worth - 4 * math.log2(1 + rank)
-            yield number, score if cue.telling else score - 3
+    rivals: dict[Cue | int, list[int]] = {}
+    for number, cue in found.items():  # every tool gets its say, however much another one prints
+        rivals.setdefault(cue if cue.weight == VERDICT or not cue.telling else cue.weight, []).append(number)
+    for numbers in rivals.values():
+        weight = found[numbers[0]].weight
+        for number, rank in _ranked(section, numbers, _ALIKE[weight]):
+            cue, score = found[number], _WORTH[weight] - 4 * math.log2(1 + rank)
+            if cue.tool == TOTALS and not rank:
+                yield number, _WORTH[VERDICT] - 8
+            score -= 0 if cue.telling else 5
+            yield number, score
             for direction, reach in ((-1, cue.before), (1, cue.after)):
                 keys = 0
                 for distance in range(1, reach + 1):
@@ -88,7 +103,7 @@ def _ranked(section: Section, numbers: list[int], alike: int) -> Iterator[tuple[
     fresh, repeats = [], []
     for turn in range(len(numbers)):
         number = numbers[turn // 2] if turn % 2 else numbers[-1 - turn // 2]
-        shape = _DIGITS.sub("0", section.lines[number][:300])
+        shape = _shape(section.lines[number])
         shapes[shape] += 1
         if shapes[shape] == 1:
             fresh.append(number)
@@ -101,21 +116,31 @@ def _tail(section: Section) -> Iterator[tuple[int, float]]:
     """The step's last lines, where a tool that the table does not know most likely said why it stopped."""
     shapes: Counter[str] = Counter()
     taken = 0
-    for number in reversed(section.lines):
-        line = section.lines[number]
-        shape = _DIGITS.sub("0", line[:300])
+    end = max((at for at, line in section.lines.items() if line.startswith(ERROR)), default=max(section.lines))
+    for number, line in dropwhile(lambda item: item[0] > end, reversed(section.lines.items())):
+        shape = _shape(line)
         shapes[shape] += 1
         if taken < 3 or (shapes[shape] <= (3 if line else 20) and not QUIET.match(line)):
             taken += 1
-            yield number, 82 - 6 * math.log2(taken)
+            yield number, 95 if taken == 1 else 84 - 6 * math.log2(taken)
         if taken == _TAIL:
             return
 
 
-def _fit(scores: dict[int, float], lines: dict[int, str], limit: int) -> dict[int, str]:
+def _varied(scores: dict[int, float], lines: dict[int, str]) -> list[int]:
+    """The lines from best to worst, each repeat of a long one counting for less."""
+    seen: Counter[str] = Counter()
+    for number in sorted(scores, key=lambda at: (-scores[at], at)):
+        if len(line := lines[number].strip()) > 40:
+            scores[number] -= 10 * min(seen[line], 3)
+            seen[line] += 1
+    return sorted(scores, key=lambda at: (-scores[at], at))
+
+
+def _fit(numbers: list[int], lines: dict[int, str], limit: int) -> dict[int, str]:
     chosen: dict[int, str] = {}
     room, width = limit - _GAP, min(max(limit // 8, 120), 1000)
-    for number in sorted(scores, key=lambda at: (-scores[at], at)):
+    for number in numbers:
         line = _clip(lines[number], width)
         neighbours = (number - 1 in chosen) + (number + 1 in chosen)
         cost = len(line.encode()) + 1 + _GAP * (1 - neighbours)

@@ -5,7 +5,7 @@ import re
 
 from fixwright.text.logs.choose import clues
 from fixwright.text.logs.clean import ERROR, cleaned
-from fixwright.text.logs.cues import HINT, QUIET, TROUBLE, VERDICT
+from fixwright.text.logs.cues import GENERIC, HINT, QUIET, TROUBLE, VERDICT
 from fixwright.text.logs.sift import Section, sift
 
 # What differs between two runs of one failure, in the order of removal.
@@ -13,12 +13,13 @@ _INCIDENTAL = (
     re.escape(ERROR),
     r"(?<=^FAILED )\[[\d.]+s\] ",
     r"(?<=^not ok )\d+",
+    r"\.test\w*(?=\)$)",  # unittest repeats the test's name from Python 3.11 on
     r"(?:\b[A-Z]:)?/(?:tmp|var/folders|private/var|Users/[^/\s]+/AppData)/[^\s'\":]*",  # temporary files
     r"(?:\b[A-Z]:)?(?<![\w.])/(?:[\w.@+-]+/)+",  # the folders of an absolute path
     r"\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b",
     r"\d{4}-\d\d-\d\d|T?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?",
     r"\(?\b\d+(?:\.\d+)? ?(?:[nµum]?s|sec(?:ond)?s?|min(?:ute)?s?)\b\)?",
-    r"(?<![\w.])v?\d+(?:\.\d+){2,}[\w.+-]*|(?i:(?:python|pypy|py|node|go|java|ruby|version)[ -]?v?\d[\d.]*)",
+    r"(?<![\w.])v?\d+(?:\.\d+){2,}[\w.+-]*(?::\d+)?|(?i:(?:python|pypy|py|node|go|java|ruby|version)[ -]?v?\d[\d.]*)",
     r"(?<=\S):\[?\d+(?:[:,]\d+)*\]?|\(\d+,\d+\)|\bline \d+|^\s*\d+:\d+",  # lines, columns and ports
     r"\(\d{3,}\)|==\d+==|\[gw\d+\]|(?i:\b(?:pid|port|seed|goroutine)[ =:]+\d+)|\[ *\d+%\]",
 )
@@ -37,27 +38,20 @@ def fingerprint(excerpt: str) -> str:
 def _telling(section: Section) -> list[str]:
     """The tools' verdicts with the errors that belong to them; else the last errors, hints or plain lines."""
     lines, found = section.lines, clues(section)
-    near: set[int] = set()
+    telling = {number: cue.weight for number, cue in found.items() if cue.telling}
+    details = {number for number, weight in telling.items() if weight > HINT and found[number].tool != GENERIC}
+    chosen: set[int] = set()
     for number, cue in found.items():
         if cue.weight == VERDICT:
-            near.add(number)
-            for at in range(number + 1, number + cue.after + 1):
-                if at not in lines or _GAP.match(lines[at]):
-                    break
-                near.add(at)
-    telling = {number: cue.weight for number, cue in found.items() if cue.telling}
-    if verdicts := [lines[at] for at, weight in telling.items() if at in near and weight > HINT and _own(lines[at])]:
+            chosen.update(number + offset for offset in cue.subject)
+            chosen.update(details.intersection(range(number - min(cue.before, 3), number + cue.after + 1)))
+    if verdicts := [lines[at] for at in chosen if lines.get(at) and not _GAP.match(lines[at])]:
         return verdicts
     for wanted in (TROUBLE, HINT):
         if numbers := [number for number, weight in telling.items() if weight >= wanted]:
             return [lines[number] for number in numbers if number > numbers[-1] - 5]
     rest = [line for at, line in lines.items() if line and at not in found and not _GAP.match(line)]
     return [section.title, *[line for line in rest if not QUIET.match(line)][-3:]]
-
-
-def _own(line: str) -> bool:
-    """Whether the line is more than a message that the code under test logged."""
-    return not re.match(r"\s*(?:\[ERROR\] [A-Z][a-z]+ |ERROR(?::\w+:|  ))", line)
 
 
 def _plain(line: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from fixwright.triggers.workflow.document import Underivable, load, mapping
 from fixwright.triggers.workflow.expressions import Partial, Scope, render, text
 from fixwright.triggers.workflow.jobs import Read, locate, steps
-from fixwright.triggers.workflow.offline import after, kinds, only, split
+from fixwright.triggers.workflow.offline import after, kinds, only, split, tolerant
 from fixwright.triggers.workflow.runner import Runner
 from fixwright.triggers.workflow.tools import INSTALLERS, TOOLCHAIN, Kind, one_line
 from fixwright.values.process import Step
@@ -16,6 +16,7 @@ from fixwright.values.process import Step
 __all__ = ["Derived", "derive"]
 
 _OTHER_SYSTEM = re.compile(r"\b(?:windows|macos)\b", re.IGNORECASE)
+_AS_ON_A_RUNNER = {"PIP_BREAK_SYSTEM_PACKAGES": "1"}  # a job may install with the system's pip
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,12 @@ class _Earlier:
         except Underivable:
             return  # if it mattered, the check will name what is missing
         self.note_system(script)
-        if setup := only(script, Kind.INSTALL, Kind.BUILD):
-            if step.get("continue-on-error"):  # the API reports success whatever happened
-                self.setup.append(replace(setup, script=f"(\n{setup.script}\n) || true"))
-                return
-            self.setup.append(setup)
-            if build := only(script, Kind.BUILD):
-                self.builds.append(build)
+        optional = step.get("continue-on-error")  # the API then reports success whatever happened
+        if setup := only(script, Kind.INSTALL, Kind.BUILD, Kind.EXPORT):
+            # A build is here for what it downloads. If it fails, the check, which builds again, says why.
+            self.setup.append(setup if only(script, Kind.INSTALL) and not optional else tolerant(setup))
+        if not optional and (build := only(script, Kind.BUILD)):
+            self.builds.append(build)
 
     def note_system(self, step: Step) -> None:
         lines = [one_line(command.text) for command, kind in kinds(step).items() if kind is Kind.SYSTEM]
@@ -85,7 +85,8 @@ def derive(workflow: str, job: Mapping[str, Any], read: Read, context: Mapping[s
         obstacle = one_line(str(error))
     except (ValueError, RecursionError):  # an unclosed quote in `shell`, or YAML that contains itself
         obstacle = str(Underivable("The workflow is malformed", "mend it, or set `verify`"))
-    return Derived(check, tuple(earlier.setup), obstacle, ", ".join(dict.fromkeys(earlier.tools)) or None)
+    setup = tuple(replace(step, env={**_AS_ON_A_RUNNER, **step.env}) for step in earlier.setup)
+    return Derived(check, setup, obstacle, ", ".join(dict.fromkeys(earlier.tools)) or None)
 
 
 def _check(workflow: str, job: Mapping[str, Any], read: Read, context: Mapping[str, str], earlier: _Earlier) -> Step:

@@ -10,18 +10,16 @@ from fixwright.triggers.workflow.jobs import Read
 from fixwright.triggers.workflow.runner import is_shell
 from fixwright.triggers.workflow.script import Command, commands, rewrite
 from fixwright.triggers.workflow.tools import (
+    ADAPTATIONS,
     DOWNLOADS,
     FETCHERS,
     TASK_FILES,
-    Fetcher,
     Kind,
     kind_of,
     one_line,
     without_variables,
 )
 from fixwright.values.process import Step
-
-_PROJECT = re.compile(r"""(?<!-e)(?<!--editable)(?<!-[rcft]) (["']?\.(?:/[\w/-]*+)?(?:\[[^\]]*+\])?["']?)(?= |$)""")
 
 
 def kinds(step: Step) -> dict[Command, Kind]:
@@ -37,12 +35,12 @@ def only(step: Step, *wanted: Kind) -> Step | None:
     last = max((command.start for command, kind in found.items() if kind in wanted and not command.fixed), default=-1)
     if last < 0 or any(command.fixed and kind in (Kind.PUBLISH, Kind.CHECK) for command, kind in found.items()):
         return None
-    judges = Kind.CHECK in found.values() or Kind.PUBLISH in found.values()
+    judges = {Kind.CHECK, Kind.PUBLISH, Kind.REPORT} & set(found.values())
 
     def change(command: Command) -> str | None:
         kind = found[command]
         if kind is Kind.INSTALL and kind in wanted:
-            return _editable(re.sub(r"^sudo(?: -\S++)*+ ", "", command.text))
+            return _adapted(command.text)
         unknown = kind is Kind.OTHER and (command.start < last or not judges)
         return command.text if kind in wanted or kind is Kind.CONTEXT or unknown else None
 
@@ -52,17 +50,14 @@ def only(step: Step, *wanted: Kind) -> Step | None:
 def split(step: Step, read: Read) -> tuple[Step, list[Step]]:
     """The failed step as a check that runs offline, and the setup that makes that possible."""
     found = {command: kind_of(command.text) for command in commands(step.script)} if is_shell(step) else {}
-    present = set(kinds(step).values())
-    if Kind.PUBLISH in present and Kind.CHECK not in present:
+    if Kind.PUBLISH in kinds(step).values():
         raise Underivable(f"The step `{step.name}` publishes or deploys, so it is not run again")
-    away = {Kind.INSTALL, Kind.SYSTEM, Kind.PUBLISH}
+    away = {Kind.INSTALL, Kind.SYSTEM, Kind.REPORT}
     if set(found.values()) & away and set(found.values()) <= {*away, Kind.CONTEXT}:
         raise Underivable(
-            f"The step `{step.name}` only installs things, and checks run offline",
+            f"The step `{step.name}` only installs, packages or uploads, and checks run offline",
             "set `verify` to its command and `sandbox: online` to run it",
         )
-    if any(command.fixed and kind is Kind.PUBLISH for command, kind in found.items()):
-        raise Underivable(f"The step `{step.name}` publishes or deploys, so it is not run again")
     if not found:
         return step, []
 
@@ -78,12 +73,9 @@ def split(step: Step, read: Read) -> tuple[Step, list[Step]]:
         def prefetch(command: Command) -> str | None:
             if command not in fetchers:
                 return command.text if kind_of(command.text) is Kind.CONTEXT else None
-            return f"({fetchers[command][0]}) || true"  # the check reports whatever is wrong, and better
+            return f"({fetchers[command]}) || true"  # the check reports whatever is wrong, and better
 
-        env = {key: value for _, row in fetchers.values() for key, value in row.env} | dict(step.env)
-        offline = {key: value for _, row in fetchers.values() for key, value in row.offline}
-        setup.append(replace(check, name=f"Fetch for {step.name}", script=rewrite(check.script, prefetch), env=env))
-        check = replace(check, env=offline | env)
+        setup.append(replace(check, name=f"Fetch for {step.name}", script=rewrite(check.script, prefetch)))
     return check, [each for each in setup if each]
 
 
@@ -101,21 +93,28 @@ def after(builds: list[Step], check: Step) -> Step:
     return replace(check, script="\n".join([*lines, check.script]))
 
 
-def _editable(command: str) -> str:
-    """Installs the project by reference, or tests would import the copy made before the edit."""
-    return _PROJECT.sub(r" -e \1", command) if re.search(r"\bpip[\d.]*+ install ", command) else command
+def tolerant(step: Step) -> Step:
+    """The step, succeeding whatever happens. A trap, unlike `|| true`, still stops it at its first error."""
+    return replace(step, script=f"trap 'exit 0' EXIT\n{step.script}")
 
 
-def _fetcher(command: Command, step: Step, read: Read) -> tuple[str, Fetcher] | None:
+def _adapted(command: str) -> str:
+    for applies, pattern, replacement in ADAPTATIONS:
+        if re.search(applies, command):
+            command = re.sub(pattern, replacement, command)
+    return command
+
+
+def _fetcher(command: Command, step: Step, read: Read) -> str | None:
     variables, line = without_variables(one_line(command.text))
-    for row in FETCHERS:
-        if found := re.match(row.pattern, line):
-            return variables + found.expand(row.prefetch), row
+    for pattern, prefetch in FETCHERS:
+        if found := re.match(pattern, line):
+            return variables + found.expand(prefetch)
     program, *arguments = line.split() or [""]
     file = arguments[0] if program in ("bash", "sh") and arguments else TASK_FILES.get(program, program)
     path = posixpath.normpath(posixpath.join(step.directory, file))
     if (file != program or "/" in file) and not path.startswith(("/", "..")):
         source = (read(path) or b"").decode(errors="replace")
         if DOWNLOADS.search(source):
-            return command.text, Fetcher("", "", offline=(("UV_OFFLINE", "1"),))
+            return command.text
     return None

@@ -18,10 +18,8 @@ _SHELLS = {
     "sh": "sh -e {0}",
     "python": "python {0}",
 }
-_RUNNER_FILES = ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
-_EXPORT = re.compile(r"""echo (["']?)([^"'`\n]*?)\1 ?>> ?"?\$\{?GITHUB_(ENV|PATH)\}?"?""")
-_PLACES = re.compile(r"\$\{?(?:HOME|PATH|PYTHONPATH|GITHUB_WORKSPACE)\b\}?")
-_HERE = re.compile(r"\$\{?PWD\b\}?|\$\(pwd\)")
+_FROM_SANDBOX = re.compile(r"GITHUB_(?:ENV|PATH|OUTPUT|STEP_SUMMARY|WORKSPACE)|RUNNER_TEMP")
+_EXPORT = re.compile(r"""echo (["']?)(\w++)=(.*?)\1 ?>> ?"?\$\{?GITHUB_ENV\}?"?""")
 
 
 def is_shell(step: Step) -> bool:
@@ -36,7 +34,6 @@ class Runner:
         self.env: dict[str, str | Unknown] = {}
         for holder in (job.workflow, job.body):
             self.env |= self._env(holder, job.scope)
-        self.exports: list[str] = []  # variables that only a shell can work out
         self.checkout = "."
 
     def expand(self, step: dict[str, Any], scope: Scope, depth: int = 3) -> Iterator[tuple[dict[str, Any], Scope]]:
@@ -79,33 +76,24 @@ class Runner:
         words = tuple(shlex.split(_SHELLS.get(shell, shell)))
         if not any("{0}" in word for word in words):
             raise Underivable(f"The step `{name}` runs in `{shell}`, a shell that the sandbox does not offer")
-        result = Step(script, name, words, self._directory(known("working-directory"), name))
-        if is_shell(result):
-            script = "".join(self.exports) + script
-        return Step(script, name, words, result.directory, self._variables(script, name, scope))
+        directory = self._directory(known("working-directory"), name)
+        return Step(script, name, words, directory, self._variables(script, name, scope))
 
     def remember(self, step: dict[str, Any], scope: Scope) -> None:
-        """Notes where a step checked the repository out, and what it wrote to GITHUB_ENV and GITHUB_PATH."""
+        """Notes where a step checked the repository out, and which variables it wrote to GITHUB_ENV."""
         given = mapping(step.get("with"))
         if text(step.get("uses")).startswith("actions/checkout@") and "repository" not in given:
             self.checkout = text(render(given.get("path", "."), scope))
         script = render(step.get("run"), self.scope(step, scope))
-        certain = isinstance(script, str) and is_flat(script)
         for command in commands(script if isinstance(script, str) else text(step.get("run"))):
-            if not (found := _EXPORT.fullmatch(command.text[:1000])):
-                continue
-            quote, line, file = found.groups()
-            name, _, value = line.partition("=") if file == "ENV" else ("PATH", "", f"{line}:$PATH")
-            if not name.isidentifier():
-                continue
-            if "working-directory" not in step:
-                value = _HERE.sub("$GITHUB_WORKSPACE", value)
-            if certain and ("$" not in value or (quote == "'" and file == "ENV")):
-                self.env[name] = value
-            elif certain and "$" not in _PLACES.sub("", value):
-                self.exports.append(f'export {name}="{value}"\n')
-            elif file == "ENV":
-                self.env[name] = Unknown(f"${name}")
+            if found := _EXPORT.fullmatch(command.text[:1000]):
+                _, name, value = found.groups()
+                if isinstance(script, Unknown):
+                    self.env[name] = script
+                elif is_flat(script) and not re.search(r"[$`'\"\\]", value):
+                    self.env[name] = value
+                else:
+                    self.env.pop(name, None)  # setup runs the command, and the sandbox passes its value on
 
     def _env(self, holder: dict[str, Any], scope: Scope) -> dict[str, str | Unknown]:
         scope = {**scope, "env": Partial(self.env)}
@@ -113,18 +101,16 @@ class Runner:
 
     def _variables(self, script: str, name: str, scope: Scope) -> dict[str, str]:
         named = set(re.findall(r"\w+", script))
-        offered = {
-            f"{group}_{key}".upper(): value for group in ("github", "runner") for key, value in scope[group].items()
-        }
-        offered |= dict.fromkeys(_RUNNER_FILES, "/dev/null") | {"RUNNER_TEMP": "/tmp", "GITHUB_ACTIONS": "true"}
-        env = {key: value for key, value in offered.items() if key in named}
+        env = {"GITHUB_ACTIONS": "true"}
+        for group in ("github", "runner"):
+            env |= {f"{group}_{key}".upper(): value for key, value in scope[group].items() if isinstance(value, str)}
         for key, value in scope["env"].items():
             if not isinstance(value, Unknown):
                 env[key] = value
             elif key in named:
                 raise Underivable(f"The step `{name}` needs `{key}`, from `{value.source}`, which only that run knew")
         for key in re.findall(r"\$\{?((?:GITHUB|RUNNER)_\w++)(?!:?-)", script):
-            if key not in env and f"{key}=" not in script:
+            if key not in env and f"{key}=" not in script and not _FROM_SANDBOX.fullmatch(key):
                 raise Underivable(f"The step `{name}` depends on `${key}`, which only that run knew")
         return env
 

@@ -2,15 +2,16 @@
 
 import re
 from enum import Enum, auto
-from typing import NamedTuple
 
 
 class Kind(Enum):
     PUBLISH = auto()  # acts on the world outside: never run
+    REPORT = auto()  # sends results elsewhere, which a check can do without
     SYSTEM = auto()  # changes the machine, which the sandbox cannot
     INSTALL = auto()  # needs the network
     CHECK = auto()
     BUILD = auto()  # makes files from the sources, so it has to run again after an edit
+    EXPORT = auto()  # sets a variable or PATH for later steps
     CONTEXT = auto()  # shapes the shell for the commands that follow
     OTHER = auto()
 
@@ -23,6 +24,7 @@ _END = r"(?![\w-])"
 
 # The first row that matches the start of a command, once its wrappers are off, decides.
 _KINDS = (
+    (Kind.EXPORT, r"(?:echo|printf) .*>> ?\"?\$\{?GITHUB_(?:ENV|PATH)\b"),
     (Kind.CONTEXT, r"(?:cd|pushd|popd|export|unset|set|source|\.|shopt|ulimit|umask|\[|test|true|:|exit)(?: |$)"),
     (Kind.CONTEXT, r"\w++=|(?:echo|printf)\b[^>|]*+$"),
     (Kind.CHECK, r".{0,300} --dry-?run\b"),
@@ -32,7 +34,8 @@ _KINDS = (
     (Kind.PUBLISH, r"twine upload|(?:git|docker|podman|gem|helm|nuget|dotnet nuget) push|docker .{0,300}--push"),
     (Kind.PUBLISH, r"(?:gh|aws|gcloud|gsutil|az|kubectl|ssh|scp|vercel|netlify|flyctl|heroku|semantic-release)(?: |$)"),
     (Kind.PUBLISH, r"(?:terraform|tofu|pulumi|helm) (?:apply|destroy|up|upgrade|install)\b|goreleaser release"),
-    (Kind.PUBLISH, r"[\w-]++ (?:gh-)?deploy(?: |$)|(?:codecov|coveralls)\b|.{0,200}(?:codecov\.io|\| *+coveralls)"),
+    (Kind.PUBLISH, r"[\w-]++ (?:gh-)?deploy(?: |$)"),
+    (Kind.REPORT, r"(?:codecov|coveralls)\b|.{0,200}(?:codecov\.io|\| *+coveralls)"),
     (
         Kind.PUBLISH,
         r"curl .{0,300}(?:-X ?(?:POST|PUT|PATCH|DELETE)|--upload-file)(?!.{0,300}(?:localhost|127\.0\.0\.1))",
@@ -43,6 +46,7 @@ _KINDS = (
     (Kind.INSTALL, r"(?:pip[\d.]*+|pipx|uv pip|uv tool|uv python)(?: -\S++)*+ (?:install|uninstall|sync|download)\b"),
     (Kind.INSTALL, r"(?:uv|poetry|pdm|pipenv|rye|pixi) (?:sync|install|venv|add|config|env use|self)\b|pip-sync"),
     (Kind.INSTALL, r"(?:venv|virtualenv|ensurepip|corepack|hatch env create|flit install|pre-commit install)\b"),
+    (Kind.INSTALL, r"build(?: |$)|(?:uv|poetry|pdm|hatch|flit) build\b"),  # these install a build backend each time
     (Kind.INSTALL, r"tox .{0,300}--notest|nox .{0,300}--install-only|python[\d.]*+ setup\.py (?:develop|install)"),
     (Kind.INSTALL, rf"{_JS} (?:ci|i|install|clean-install|add|rm|uninstall|config set|global add|set version){_END}"),
     (Kind.INSTALL, r"yarn(?: --(?!version)\S++)*+$|playwright install|cypress install|lerna bootstrap"),
@@ -54,6 +58,7 @@ _KINDS = (
     ),
     (Kind.INSTALL, rf"{_TASK}(?:install|deps|dependencies|setup|bootstrap|requirements|init)[\w:-]*+$"),
     (Kind.INSTALL, rf"{_SCRIPT}(?:install|bootstrap|setup(?!\.py))[\w-]*+(?:\.\w++)?(?: |$)"),
+    (Kind.CHECK, rf"{_TASK}(?:build[:-])?docs?\b"),
     (Kind.BUILD, rf"{_MAVEN}(?:-DskipTests|-Dmaven\.test\.skip|compile$|assemble$|-x test)"),
     (Kind.CHECK, r"(?:pytest|unittest|tox|nox|coverage|ruff|flake8|pylint|mypy|pyright|black|isort|pre-commit)\b"),
     (
@@ -76,6 +81,7 @@ _KINDS = (
 _NAMES = (
     (Kind.CHECK, r"^(?!install|set ?up|build|prepare|generate).*\b(?:test|lint|check|verif|validat|cover)"),
     (Kind.PUBLISH, r"^(?:deploy|publish|release|upload|notify)\b"),
+    (Kind.CHECK, r"^(?!install|set ?up).*\bdoc(?:s|umentation)\b"),
     (Kind.INSTALL, r"\b(?:install|dependenc|deps\b|set ?up\b|bootstrap)"),
     (Kind.BUILD, r"\b(?:build|compile|generate|prepare|configure)\b"),
 )
@@ -93,35 +99,38 @@ _WRAPPERS = re.compile(
 )
 
 
-class Fetcher(NamedTuple):
-    """A runner that downloads on first use."""
+# How an install command changes for the sandbox: (the commands it applies to, a pattern, its replacement).
+_PIP = r"\bpip[\d.]*+ install "
+ADAPTATIONS = (
+    ("", r"^sudo(?: -\S++)*+ ", ""),
+    (
+        "",
+        r"^corepack enable(?!.*--install-directory)",
+        r"mkdir -p ~/.local/bin && \g<0> --install-directory ~/.local/bin",
+    ),
+    # The project is installed by reference, or its tests would import a copy made before the edit.
+    ("^uv ", " --no-editable", ""),
+    (_PIP, r" (?:\./)?dist/[\w-]*+\*\.(?:whl|tar\.gz)", " ."),
+    (_PIP, r"""(?<!-[ercft])(?<!--editable) (["']?\.(?:/[\w/-]*+)?(?:\[[^\]]*+\])?["']?)(?= |$)""", r" -e \1"),
+)
 
-    pattern: str  # matches the start of a command
-    prefetch: str  # does the downloading in setup; may refer to the pattern's groups
-    env: tuple[tuple[str, str], ...] = ()  # for both
-    offline: tuple[tuple[str, str], ...] = ()  # for the check alone
-
-
-_UV_OFFLINE = (("UV_OFFLINE", "1"),)
+# Runners that download on first use: how such a command starts, and the command that does its downloading.
 _RUN = rf"(?:(?:uv run|uvx){_UV_OPTIONS} |(?:poetry|pdm|pipx) run |python[\d.]*+ -I?m )?"
 FETCHERS = (
-    # Plugins choose tox's environments by GITHUB_ACTIONS.
-    Fetcher(rf"({_RUN}tox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --notest", (("GITHUB_ACTIONS", "true"),), _UV_OFFLINE),
-    Fetcher(rf"({_RUN}(?:pre-commit|prek)) run\b", r"\1 install-hooks", offline=_UV_OFFLINE),
-    Fetcher(rf"(uv run{_UV_OPTIONS}) ", r"\1 true", offline=_UV_OFFLINE),
-    Fetcher(rf"((?:uvx|uv tool run){_UV_OPTIONS} \S++)", r"\1 --help", offline=_UV_OFFLINE),
-    Fetcher(r"(pipx run(?: --spec \S++)? \S++)", r"\1 --help"),
-    Fetcher(r"hatch run (\w[\w.-]*+:)?", r"hatch run \1true"),
-    Fetcher(
-        r"npx(?: -y| --yes)? (\w[\w@/.-]*+|@\S++)", r"npx --yes \1 --version", (), (("npm_config_offline", "true"),)
-    ),
-    Fetcher(r"cargo (?!fmt)(?:.{0,300}?( --manifest-path[ =]\S++))?", r"cargo fetch\1"),
-    Fetcher(r"go (?:test|vet|build|run|generate)\b", "go mod download"),
-    Fetcher(r"dotnet (?:test|build|format)\b", "dotnet restore"),
+    (rf"({_RUN}tox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --notest"),
+    (rf"({_RUN}(?:pre-commit|prek)) run\b", r"\1 install-hooks"),
+    (rf"(uv run{_UV_OPTIONS}) ", r"\1 true"),
+    (rf"((?:uvx|uv tool run){_UV_OPTIONS} \S++)", r"\1 --help"),
+    (r"(pipx run(?: --spec \S++)? \S++)", r"\1 --help"),
+    (r"hatch run (\w[\w.-]*+:)?", r"hatch run \1true"),
+    (r"npx(?: -y| --yes)? (\w[\w@/.-]*+|@\S++)", r"npx --yes \1 --version"),
+    (r"cargo (?!fmt)(?:.{0,300}?( --manifest-path[ =]\S++))?", r"cargo fetch\1"),
+    (r"go (?:test|vet|build|run|generate)\b", "go mod download"),
+    (r"dotnet (?:test|build|format)\b", "dotnet restore"),
     # These fetch a plugin or a test provider only on reaching it, so nothing short of a run gets everything.
-    Fetcher(r"((?:\./)?mvnw?) ([^|>]*+)$", r"\1 -B -q dependency:go-offline; \1 --fail-never \2"),
-    Fetcher(r"((?:\./)?gradlew?) ([^|>]*+)$", r"\1 --no-daemon --continue \2"),
-    Fetcher(r"(hatch (?:test|fmt)\b.*)", r"\1"),
+    (r"((?:\./)?mvnw?) ([^|>]*+)$", r"\1 -B -q dependency:go-offline; \1 --fail-never \2"),
+    (r"((?:\./)?gradlew?) ([^|>]*+)$", r"\1 --no-daemon --continue \2"),
+    (r"(hatch (?:test|fmt)\b.*)", r"\1"),
 )
 
 # Task runners and where their tasks are written. A task that downloads is run once in setup.

@@ -1,0 +1,111 @@
+import subprocess
+import sys
+
+import pytest
+
+from fixwright.checks.obstacles import obstacle
+from fixwright.values.process import Ran, Step
+
+FILES = {
+    "src/shop/__init__.py": b"",
+    "scripts/lint.sh": b"",
+    "requirements-dev.txt": b"absent-package==1\nPillow\nPyYAML\n",
+    "web/package.json": b'{"devDependencies": {"@acme/kit": "1"}}',
+}
+
+
+def judge(output, script="check", code=1, ci_log=""):
+    return obstacle(Step(script), Ran(code, output, 0.1), FILES, FILES.get, ci_log)
+
+
+def really(script, folder):
+    script = script.replace("PYTHON", sys.executable)
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env={"PATH": "/usr/bin:/bin"}, text=True, stdout=-1, stderr=-2
+    )
+    assert done.returncode
+    return judge(done.stdout, script if " -m " in script else "check", done.returncode)
+
+
+@pytest.mark.parametrize(
+    ("script", "missing", "certain"),
+    [
+        ("absent-tool test", "`absent-tool`", True),
+        ("sh -c absent-tool", "`absent-tool`", True),
+        ("env absent-tool", "`absent-tool`", True),
+        (".venv/bin/pytest", "`.venv/bin/pytest`", True),
+        ("PYTHON -m absent_runner", "`absent_runner`", True),
+        ("PYTHON -c 'import absent_package'", "`absent_package`", True),
+        ("PYTHON -c 'import reqeusts'", "`reqeusts`", False),
+    ],
+)
+def test_what_is_really_missing_is_named(script, missing, certain, tmp_path):
+    found = really(script, tmp_path)
+    assert missing in found.reason and "`setup`" in found.reason and found.certain is certain
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "exit 1",
+        "scripts/lnit.sh",
+        "PYTHON -c 'import shop.gone'",
+        "PYTHON -c 'import os.gone'",
+        "PYTHON -c 'open(\"data.json\")'",
+        "echo 'sh: 1: frob: not found'; PYTHON -c 'assert 3 == 5'",
+        "PYTHON -c 'assert False, \"frob: command not found\"'",
+    ],
+)
+def test_real_failures(script, tmp_path):
+    assert really(script, tmp_path) is None
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [
+        ("E   ModuleNotFoundError: No module named 'PIL'", "`PIL`"),
+        ("E   ModuleNotFoundError: No module named 'yaml'", "`yaml`"),
+        ("Error: Cannot find module '@acme/kit/sub'", "`@acme/kit/sub`"),
+        ("make: cargo: No such file or directory", "`cargo`"),
+        ("error: no such command: `nextest`", "`nextest`"),
+        ("Cannot connect to the Docker daemon at unix:///var/run/docker.sock.", "Docker"),
+        ("bash: line 1: sudo: command not found", "`sudo`"),
+        ("socket.gaierror: [Errno -3] Temporary failure in name resolution", "`sandbox: online`"),
+        ("Error: connect ECONNREFUSED 127.0.0.1:5432", "`services:`"),
+        ('E   OperationalError: connection to server at "db", port 5432 failed: Connection refused', "port 5432"),
+        ("OSError: [Errno 30] Read-only file system: '/usr/lib/x'", "`/usr/lib/x`"),
+        ("mkdir: cannot create directory ‘/opt/x’: Read-only file system", "`/opt/x`"),
+        ("ImportError: libGL.so.1: cannot open shared object file: No such file or directory", "`libGL.so.1`"),
+        ("py39: skipped because could not find python interpreter with spec(s): py39", "py39"),
+        ("\x1b[31mERROR: Package 'shop' requires a different Python: 3.11.7 not in '>=3.13'", "version"),
+    ],
+)
+def test_obstacles_unless_ci_met_them_too(output, words):
+    found = judge(output)
+    assert found.certain and words in found.reason and "\n" not in found.reason
+    assert judge(output, ci_log=f"[CI step] Run check\n{output}\n") is None
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Error: Cannot find module './gone'",
+        "ConnectionRefusedError: [Errno 111] Connection refused",
+        "Error: connect ECONNREFUSED 127.0.0.1:5432\n    expect(received).toBe(expected)",
+        '    raise OSError("Network is unreachable")\nE   KeyError: 3',
+        "--- FAIL: TestRun (0.00s)\n    run_test.go:9: got ok, want frob: command not found",
+        "src/a.py:1:8: F401 unused\n3 | MESSAGE = 'Could not resolve host'",
+    ],
+)
+def test_words_alone_are_no_obstacle(output):
+    assert judge(output) is None
+
+
+def test_an_assertion_that_ci_never_saw_does_not_hide_an_obstacle():
+    output = "E   socket.gaierror: Temporary failure in name resolution\nE   assert None == 200"
+    assert judge(output) is None
+    assert not judge(output, ci_log="E   KeyError: 'price'").certain
+
+
+def test_another_error_in_ci_does_not_make_a_missing_tool_real():
+    assert judge("bash: line 1: frob: command not found", code=127, ci_log="AssertionError: 3 != 5").certain
