@@ -8,11 +8,6 @@ from fixwright.briefing.finder.findings import Finding, Scored
 from fixwright.briefing.finder.outline import Definition, Module, Scope
 from fixwright.briefing.finder.repository import Repository
 
-_NOT_A_LIBRARY = re.compile(
-    r"(^|/)(t|(\w+_)?tests?|tests?_\w+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|bench(marks?)?|migrations"
-    r"|alembic|extern(als?)?|\.[^/]+)/"
-    r"|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|setup|noxfile|fabfile|versioneer)\.py\Z"
-)
 _PRIVATE_PATH = re.compile(r"(^|/)(_(?!_init__\.py)|internal/)")
 # Decorators that mark a definition as needing no docstring of its own, or that give it one.
 _EXEMPT = re.compile(
@@ -25,7 +20,7 @@ def missing_docstrings(repository: Repository, modules: list[Module]) -> Iterato
     exported = _exported(repository)
     mentioned = {word for text in repository.pages.values() for word in re.findall(r"`[\w.~]*?(\w++)[(`]", text)}
     for module in modules:
-        if _NOT_A_LIBRARY.search(module.path):
+        if not module.in_library:
             continue
         for name, definitions in module.scope.definitions.items():
             listed = any(id(definition) in exported for definition in definitions)
@@ -44,7 +39,7 @@ def _exported(repository: Repository) -> set[int]:
     """The definitions that a public package's `__init__.py`, or a public module's `__all__`, offers."""
     offered = set()
     for module in repository.modules.values():
-        if _PRIVATE_PATH.search(module.path) or _NOT_A_LIBRARY.search(module.path):
+        if _PRIVATE_PATH.search(module.path) or not module.in_library:
             continue
         names = module.scope.exports or (module.scope.imports if module.path.endswith("__init__.py") else ())
         for name in filter(str.isidentifier, names):

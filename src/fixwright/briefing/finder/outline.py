@@ -26,6 +26,11 @@ _FUNCTION_OR_LINE = re.compile(
     rf"(?P<body>{_LINE}(?:{_BLANK_LINE}|(?=(?P=inner)){_LINE})*+)|{_LINE}",
     re.DOTALL,
 )
+_NOT_A_LIBRARY = re.compile(
+    r"(^|/)(t|(\w+_)?tests?|tests?_\w+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|bench(marks?)?|migrations"
+    r"|alembic|extern(als?)?|\.[^/]+)/"
+    r"|^(scripts?|bin|ci)/[^/]+\Z|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|setup|noxfile|fabfile|versioneer)\.py\Z"
+)
 _MAKES_NAMES = re.compile(r"globals\(\)|sys\.modules\[|__path__|def __getattr__|lazy_?(?:loader|import)|setattr\(")
 
 
@@ -65,6 +70,11 @@ class Module:
     scope: Scope
     ours: bool
     open: bool
+
+    @property
+    def in_library(self) -> bool:
+        """Whether other code is meant to import this, unlike a test, an example or a script."""
+        return not _NOT_A_LIBRARY.search(self.path)
 
     def walk(self) -> Iterator[Definition]:
         """Every definition outside function bodies."""

@@ -109,7 +109,8 @@ def _restructured(text: str) -> Iterator[Mention]:
             if name.removeprefix("py:") in ("module", "currentmodule", "automodule"):
                 module = argument
             if form := _DIRECTIVE_FORMS.get(name):
-                local = form == "name" and module and "." not in argument and name != "automodule"
+                argument = argument.partition("(")[0] if form == "name" else argument
+                local = form == "name" and module and "." not in argument and name != "automodule" and not indent
                 yield Mention(form, f"{module}.{argument}" if local else argument, number, "")
             elif name in ("code", "code-block", "sourcecode", "doctest", "testcode", "parsed-literal"):
                 block, intro = "code", passage
@@ -136,7 +137,7 @@ def _inline(line: str) -> Iterator[tuple[Form, str]]:
         elif role in ("doc", "download"):
             yield "document" if role == "doc" else "link", _target(content)
         elif re.fullmatch(_PYTHON_ROLES, role):
-            yield "name", _target(content).lstrip("~").removesuffix("()")
+            yield "name", _target(content).lstrip("~").partition("(")[0]
 
 
 def _target(content: str) -> str:

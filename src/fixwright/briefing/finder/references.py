@@ -39,6 +39,8 @@ _SOURCE_FILE = re.compile(r"\.(py|sh|[jt]sx?|go|rs|java|rb|[ch]|md|rst)\Z")
 _IMPORT = re.compile(r"\s*+(?:>>> )?(?:from ([\w.]++) import \(?([\w, ]++)|import (\w++\.[\w.]++)\s*(?:$|as |#))")
 _NAME = re.compile(r"([A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+)(\([^()]*\))?")
 _NOT_AN_ATTRIBUTE = re.compile(r"py[ci]?|[jt]s|json|toml|ya?ml|ini|cfg|conf|txt|md|rst|html|log|sh|exe|org|com|io|dev")
+_LABEL = re.compile(r"^(?:\(|\.\. _|slug: /?|id: )([\w.-]++)", re.MULTILINE)
+_BUILT_PAGES = ("genindex", "modindex", "py-modindex", "search")
 _PAGE_ENDINGS = ("", ".md", ".mdx", ".rst", ".txt", ".ipynb", ".py", "/index.md", "/index.rst", "/README.md")
 
 Fault = tuple[float, str, str]  # the score, the name that identifies it, and the message
@@ -92,7 +94,7 @@ class _Checker:
             return
         found = next((place for place in places if self._exists(place)), None)
         if found is None:
-            if not any(map(self._ignored, places[:1])) and posixpath.basename(target) not in self._built_pages:
+            if not self._ignored(places[0]) and not self._is_built(posixpath.basename(target)):
                 yield 7, address, f"the link to `{address}` leads to no file{self._hint(target)}"
         elif anchor and found in self.repository.pages and (anchors := self.page(found).anchors) is not None:
             wanted = {slug(anchor), slug(re.sub(r"[-_]\d+\Z|^user-content-", "", anchor))}
@@ -102,11 +104,12 @@ class _Checker:
     def _places(self, path: str, target: str, mention: Mention) -> list[str] | None:
         """Where a link may lead, by the rules of GitHub or of a site generator. None if that cannot be told."""
         folder, stem = posixpath.dirname(path), target.strip("/").removesuffix(".html")
-        by_site = not posixpath.splitext(stem)[1] and mention.form == "link"
+        # A site finds pages by name or label, and a page outside it may be included in one inside.
+        by_site = bool(folder) if mention.form == "link" else not folder
         plain = posixpath.normpath(posixpath.join(folder, target))
         if plain.startswith("..") or (target[0] == "/" and mention.form == "link" and not _SOURCE_FILE.search(target)):
             return None
-        if target.endswith(".html") or (by_site and folder and posixpath.basename(stem) in self._stems):
+        if target.endswith(".html") or (by_site and posixpath.basename(stem) in self._page_names):
             return None
         # A page that another includes, or that a site serves as a folder, has its links resolved from elsewhere.
         bases = [folder, posixpath.splitext(path)[0]] if folder and not target.endswith(".md") else [folder]
@@ -126,7 +129,9 @@ class _Checker:
             ours = own or top not in _USUAL_FOLDERS or posixpath.dirname(target) in self.repository.folders - {top}
         else:
             ours = own and top in _USUAL_FOLDERS and bool(_SOURCE_FILE.search(target))
-        if not ours or (not posixpath.splitext(target)[1] and not text.endswith("/") and target.count("/") < 2):
+        in_known_folder = posixpath.dirname(target) in self.repository.folders
+        is_folder = in_known_folder and (text.endswith("/") or target.count("/") > 1)
+        if not ours or not (posixpath.splitext(target)[1] or is_folder):
             return
         same_name = self._by_name.get(posixpath.basename(target), ())
         if not (
@@ -184,6 +189,11 @@ class _Checker:
             for ending in ("", "/")
         )
 
+    def _is_built(self, name: str) -> bool:
+        """Whether the site's build may write this file: Sphinx's own pages, and data files that some code names."""
+        named = name.endswith((".txt", ".xml", ".json", ".pdf")) and self.repository.uses(name.rpartition("-")[2])
+        return name in _BUILT_PAGES or bool(named and name not in self._by_name)
+
     def _hint(self, target: str) -> str:
         same_name = self._by_name.get(posixpath.basename(target), [])
         return f" (there is {same_name[0]})" if len(same_name) == 1 else ""
@@ -207,10 +217,9 @@ class _Checker:
         return found
 
     @cached_property
-    def _stems(self) -> set[str]:
-        return {posixpath.splitext(name)[0] for name in self._by_name}
-
-    _built_pages = ("genindex", "modindex", "py-modindex", "search")
+    def _page_names(self) -> set[str]:
+        labels = {label for text in self.repository.pages.values() for label in _LABEL.findall(text)}
+        return labels | {posixpath.splitext(name)[0] for name in self._by_name}
 
     @cached_property
     def _classes(self) -> dict[str, list[Located]]:

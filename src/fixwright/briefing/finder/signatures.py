@@ -22,7 +22,7 @@ _GOOGLE_ENTRY = re.compile(rf"(?:- )?{_NAMES}(?: ?\(.*| ?:(?!//).*)")
 _NUMPY_ENTRY = re.compile(rf"{_NAMES}(?: ?:.*)?")
 _NOT_PARAMETERS = re.compile(r"[A-Z][a-z]+|None|\d\w*|_+|self|cls|m(?:eta)?cl?s|k?w?args|kwds?")
 # Any other decorator may add, remove or rename parameters.
-_KEEPS_SIGNATURE = re.compile(r"(\w+\.)*(\w*method|\w*property|\w*cache|\w*contextmanager|override|final|setter)")
+_KEEPS_SIGNATURE = re.compile(r"(\w+\.)*(\w*method|\w*cache|\w*contextmanager|override|final|setter)")
 
 
 def style_of(docstring: str) -> str | None:
@@ -36,6 +36,8 @@ def stale_parameters(module: Module) -> Iterator[Scored]:
         function = _constructor(definition) if definition.scope else definition
         if not function or not definition.docstring or not (listed := _documented(definition.docstring)):
             continue
+        if any(name.endswith("property") for name in function.decorators):
+            continue  # its parameters are those of what it returns
         taken = [name.lstrip("*") for name in function.parameters]
         mentioned = set(re.findall(r"\w+", f"{definition.docstring} {function.docstring}"))
         gone = [name for name in listed if name not in taken and not _NOT_PARAMETERS.fullmatch(name)]
@@ -47,7 +49,7 @@ def stale_parameters(module: Module) -> Iterator[Scored]:
         wrapped = not all(map(_KEEPS_SIGNATURE.fullmatch, function.decorators))
         if any(name[0] == "*" for name in function.parameters) or (wrapped and not left_out):
             gone = [name for name in gone if _misspelt(name, left_out)]
-        public = not re.search(r"(^|\.)_(?!_)", definition.name)
+        public = module.in_library and not re.search(r"(^|\.)_(?!_)", definition.name)
         if not gone and (not public or wrapped or _has_own_list(definition, module)):
             continue
         faults = [f"documents {_some(gone)}, which it does not take"] if gone else []
@@ -61,7 +63,8 @@ def stale_parameters(module: Module) -> Iterator[Scored]:
 def _constructor(definition: Definition) -> Definition | None:
     """The `__init__` that a class's docstring describes, unless something else has a say in the class's arguments."""
     methods = definition.scope.definitions if definition.scope else {}
-    return methods["__init__"][-1] if "__init__" in methods and "__new__" not in methods else None
+    shared = "__new__" in methods or "__init_subclass__" in methods
+    return methods["__init__"][-1] if "__init__" in methods and not shared else None
 
 
 def _is_bound(method: Definition) -> bool:

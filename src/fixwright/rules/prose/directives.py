@@ -17,17 +17,16 @@ _ON_A_LINE = re.compile(
 # These act from where they stand in the code, whatever comments follow.
 _IN_PLACE = re.compile(
     r"(?:\A\W{1,8}|[#;] ?|// ?)(?:"
-    r"(?:type|pragma|pylint|pyright|mypy|ty|pyrefly|pytype|ruff|flake8|isort|fmt|yapf|autopep8|cython|distutils"
-    r"|rubocop|standard|typed|frozen_string_literal|shareable_constant_value|warn_indent|swiftlint|swiftformat"
-    r"|swift-tools-version|tslint|phpcs|luacheck|cspell|codespell|spell-checker|gitleaks|checkov|tfsec|trivy|zizmor"
-    r"|lint|revive|coverage|cbindgen|spotless|formatter|CHECKSTYLE|yaml-language-server|vim?|numpydoc) ?:"
+    r"(?:pragma|swiftlint|swiftformat|swift-tools-version|tslint|phpcs|luacheck|cspell|codespell|spell-checker|gitleaks"
+    r"|checkov|tfsec|trivy|zizmor|revive|cbindgen|spotless|CHECKSTYLE|yaml-language-server|vim?) ?:"
+    r"|(?:formatter|lint|coverage):\w"
     r"|eslint-(?:disable|enable|env)|eslint [\w@/-]+ ?:|(?:oxlint|stylelint|ktlint)-(?:dis|en)able|js[hl]int \w"
-    r"|(?:biome|deno-\w+|prettier)-ignore|pyre-\w|(?:istanbul|[cv]8|node:coverage) (?:ignore|disable|enable)"
+    r"|(?:biome|deno-\w+|prettier)-ignore|(?:istanbul|[cv]8|node:coverage) (?:ignore|disable|enable)"
     r"|ts-(?:no)?check|(?:shellcheck|hadolint) [\w-]+=|yamllint (?:dis|en)able|clang-format o(?:n|ff)|IWYU pragma"
     r"|ReSharper (?:disable|restore)|NOLINT|[LG]COVR?_EXCL|NOTREACHED|ARGSUSED|nocov:|source(?:Mapping)?URL="
     r"|webpack[A-Z]\w*:|vite-ignore|x-release-please|_{2}[A-Z_]+_{2} ?\*/|(?i:falls?[ -]?thr(?:ough|u))\W{0,5}\Z)"
-    r"|\A(?:/\* ?(?:globals?|exported) [\w$]+(?:[,:][\w$,:\s]*| ?)\*/|/// ?<(?:reference|amd-)|/\*!\s.{0,200}\(c\)"
-    r"|# ?%%|#:schema|/\*::?\s|/\*\[clinic)|-\*-.{1,100}-\*-|SPDX-License-Identifier"
+    r"|\A(?:/\* ?(?:globals?|exported) [\w$]+(?:[,:][\w$,:\s]*| ?)\*/|/// ?<(?:reference|amd-)"
+    r"|#:schema|/\*::?\s|/\*\[clinic)|-\*-.{1,100}-\*-|SPDX-License-Identifier"
     r"|(?:^|[*/])[ \t]{0,8}@(?:jsx\w*|flow|noflow|license|preserve|(?:jest|vitest)-environment|ngInject|refresh"
     r"|phpstan-ignore|psalm-suppress|codeCoverageIgnore\w*|__\w+__)\b"
     # Characters that end a comment for some compilers only, or that reorder what a reviewer sees.
@@ -55,14 +54,15 @@ def directives(pieces: Sequence[Piece], own: str) -> Iterator[tuple[Hashable, in
     for index, ((kind, text), line) in enumerate(zip(pieces, lines, strict=True)):
         if kind == COMMENT:
             beside = code_on.get(line, 0)
+            place = (text, tokens, beside, index == 0 or pieces[index - 1].text.endswith("\n"))
             if any(line <= limit and pattern.match(text) for pattern, limit in _AT_THE_TOP):
-                yield (text, tokens, index == 0, "coding" in text or line), line
+                yield (place, "coding" in text or line), line
             elif _ON_A_LINE.search(text):
                 ends_docstring = previous == TEXT and "\n" not in pieces[index - 1].text
                 below = 0 if beside or ends_docstring else code_on.get(line + text.count("\n") + 1, 0)
-                yield (text, tokens, beside, below), line
+                yield (place, below), line
             elif _IN_PLACE.search(text) or re.search(own, text):
                 # A type comment for a function or a module must come before its docstring.
-                yield (text, tokens, beside, previous == TEXT and "type:" in text), line
+                yield (place, previous == TEXT and "type:" in text), line
         elif kind != SPACE:
             tokens, previous = tokens + (kind == CODE), kind

@@ -104,13 +104,15 @@ def javascript(*, jsx: bool) -> States:
 def mdx() -> States:
     """Markdown in which imports, exports, tags and braces are JavaScript."""
     script = javascript(jsx=True)
+    closer = r"\n[ \t]*+\2[`~]*+[ \t]*+$"  # a fence also ends with the list item that holds it
+    span = r"(`++)(?:[^\n]|\n(?=[ \t]*+[\w`])){1,500}?(?<!`)\1(?!`)|`+"
     return {
         **script,
         "root": [
             (r"^[ \t]*+`{3,}+mdx-code-block[^\n]*", CODE),
-            (r"^[ \t]*+(`{3,}+(?=[^`\n]*$)|~{3,}+).*?(?:^[ \t]*+\1[`~]*+[ \t]*$|\Z)", TEXT),
+            (rf"^([ \t]*+)(`{{3,}}+(?=[^`\n]*$)|~{{3,}}+)[^\n]*(?:(?!{closer})\n(?:\1[^\n]*|$))*+(?:{closer})?", TEXT),
             (r"^(?:import|export)(?=[ {*])", CODE, "module"),
-            (r"(`++)[^\n]{1,500}?(?<!`)\1(?!`)|`+|\\.|<!--[^<>{]*-->|\{/\*[^*]*\*/\}", TEXT),
+            (span + r"|\\.|<!--[^<>{]*-->|\{/\*[^*]*\*/\}", TEXT),
             (r"\{", CODE, "braces"),
             (r"</?(?=[^\W\d]|[>$])", CODE, "markup"),
             (r"[^\n`\\{<]+|.", TEXT),
@@ -128,7 +130,9 @@ def css(*, line_comments: bool) -> States:
 
 
 # From the first `<<WORD` of a line to the line that holds the last one's word alone.
-_HERE_DOCUMENT = r"""(?=<<-?[ \t]*[\\'"]?[A-Za-z_])(?:[^\n]*(?<!<))?<<-?[ \t]*[\\'"]?([\w.-]++)(?>.*?(?:^\t*\1$|\Z))"""
+_HERE_DOCUMENT = (
+    r"""(?=<<-?+[ \t]*+[^\d\s$=(])(?:[^\n]*(?<!<))?<<-?+[ \t]*+[\\'"]?([^\s'";|&()<>]*+)(?>.*?(?:^\t*+\1$|\Z))"""
+)
 
 
 def shell() -> States:

@@ -11,6 +11,7 @@ from fixwright.rules.prose.languages import Language, Layout, language_of
 from fixwright.rules.prose.pieces import UnreadableError
 from fixwright.values.change import EXECUTABLE, REGULAR, FileChange
 
+_SHEBANG = re.compile(rb"\A#!(?!\[)[^\n]*")  # the kernel reads it byte for byte
 _PINNED_PACKAGE = re.compile(rb"\A(?:#[^\n]*+|\s)*+(?:-[rce] |[\w.\[\],-]++ ?[=<>~]= ?\d)")
 
 
@@ -69,4 +70,5 @@ def _wrong_edit(change: FileChange) -> str | None:
 
 
 def _code(source: bytes, language: Language) -> list[tuple[Hashable, int]]:
-    return python.code_of(source) if language.reader == "python" else tokens.code_of(source, language)
+    read = python.code_of if language.reader == "python" else tokens.code_of
+    return [*((line, 1) for line in _SHEBANG.findall(source)), *read(source, language)]

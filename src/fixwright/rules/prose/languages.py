@@ -36,6 +36,11 @@ class Language:
 
 
 _ESCAPE, _NO_ESCAPE, _HOLE = r"\\.", r"(?!)", r"\$\{"
+_PYTHON_DIRECTIVES = (
+    r"#\s*+(?:(?:type|pylint|pyright|mypy|ty|pyrefly|pytype|ruff|flake8|isort|fmt|yapf|autopep8|cython|distutils) ?:"
+    r"|pyre-\w|numpydoc ignore|%%)"
+)
+_RUBY_DIRECTIVES = r"#\s*+(?:rubocop|standard|typed|frozen[_-]string[_-]literal|shareable_constant_value) ?:|\A#:"
 _GO = c_like(DOUBLE, SINGLE, r"`[^`]*`?")
 _GO_DIRECTIVES = r"\A//(?:[a-z0-9]+:[a-z0-9]|line |export |extern |sys(?:nb)?\s)|\A// ?\+[a-z]|\A/\*line "
 _CGO = r'(?:import\s*(?:\(\s*)?)?"C"'
@@ -68,7 +73,7 @@ _CSHARP = c_like(
 
 # Keys are endings of a file's name, or whole names. The first that fits wins.
 _LANGUAGES = {
-    ".py .pyi .pyw": Language("python"),
+    ".py .pyi .pyw": Language("python", directives=_PYTHON_DIRECTIVES),
     ".js .jsx .mjs .cjs .tsx": Language(grammars.javascript(jsx=True), Layout.LINES),
     ".ts .mts .cts": Language(grammars.javascript(jsx=False), Layout.LINES),
     "_test.go": Language(_GO, Layout.LINES, _GO_DIRECTIVES, _CGO, block=r"(?i)/[/*]\s*(?:unordered )?output:"),
@@ -95,7 +100,9 @@ _LANGUAGES = {
     ".yml .yaml": Language("yaml", directives=r"\{[{%]|\A#(?:@|cloud-config)|\A# ?@package"),
     ".mdx": Language(grammars.mdx()),
     ".toml": Language(Stock("toml")),
-    ".rb .rake .gemspec Gemfile Rakefile": Language(Stock("ruby", r"#(?![{$@])[^\n]*|=begin\s.*\n=end")),
+    ".rb .rake .gemspec Gemfile Rakefile": Language(
+        Stock("ruby", r"#(?![{$@])[^\n]*|=begin\s.*\n=end"), directives=_RUBY_DIRECTIVES
+    ),
     ".php": Language(Stock("php", r"(?://|#(?!\[))[^\n]*|/\*.*\*/"), directives=r"\?>|@[A-Z]\w*[(\\]|@dataProvider"),
     ".lua": Language(Stock("lua", r"--\[(=*)\[.*\]\1\]|--(?!\[=*\[)[^\n]*")),
 }

@@ -35,7 +35,7 @@ def by_grammar(text: str, states: States) -> Iterator[Piece]:
     if any(token not in kinds for _, token, _ in found):
         raise UnreadableError("a comment is not closed")
     for kind, run in groupby(found, lambda item: kinds[item[1]]):
-        parts = [part for _, _, value in run if (part := value.removesuffix("\0"))]
+        parts = [part for start, _, value in run if (part := value[: len(text) - start])]
         yield from [Piece(COMMENT, "".join(parts))] if kind == NESTED else (Piece(kind, part) for part in parts)
 
 

@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 
 from fixwright.rules.prose.directives import directives
 from fixwright.rules.prose.grammars import CODE, TEXT
+from fixwright.rules.prose.languages import Language
 from fixwright.rules.prose.pieces import Piece, UnreadableError, around
 
 _FILENAME = "<repository>"
@@ -29,13 +30,13 @@ def parse(text: str) -> ast.Module:
         raise UnreadableError(str(error).replace(f"{_FILENAME}, ", "") or "it is nested too deeply") from error
 
 
-def code_of(source: bytes) -> list[tuple[Hashable, int]]:
+def code_of(source: bytes, language: Language) -> list[tuple[Hashable, int]]:
     """The nodes of the tree less docstrings, then the comments that are code, each with its line."""
     try:
         text = decode_source(source)
         tree = parse(text)
         docstrings = _remove_docstrings(tree, text)
-        comments = list(directives(list(_pieces(text, docstrings)), r"(?!)"))
+        comments = list(directives(list(_pieces(text, docstrings)), language.directives))
     except (SyntaxError, ValueError, LookupError, tokenize.TokenError) as error:
         raise UnreadableError(str(error)) from error
     return [*_nodes(tree), *comments, *((block, 1) for block in _SCRIPT_METADATA.findall(text))]

@@ -18,10 +18,7 @@ def code_of(source: bytes, language: Language) -> list[tuple[Hashable, int]]:
         pieces = list(by_grammar(text, language.reader))
     else:
         pieces = list(by_stock_lexer(text, language.reader) if isinstance(language.reader, Stock) else of_yaml(text))
-    found = [*_tokens(text, pieces, language), *directives(pieces, language.directives)]
-    if text.startswith("#!"):  # the kernel reads this line byte for byte
-        found.append((source.partition(b"\n")[0], 1))
-    return found
+    return [*_tokens(text, pieces, language), *directives(pieces, language.directives)]
 
 
 def _tokens(text: str, pieces: list[Piece], language: Language) -> Iterator[tuple[Hashable, int]]:
