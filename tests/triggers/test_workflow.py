@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from fixwright.triggers.workflow import derive
 
 CONTEXT = {"github.workspace": "/work/shop", "github.sha": "abc", "github.event_name": "push", "runner.os": "Linux"}
+BACKEND = "python3 -m pip download -q -d ~/.cache/build-backends setuptools wheel editables 'flit_core<4' || true"
 
 
 def reported(name, *steps, labels=("ubuntu-latest",)):
@@ -167,6 +168,7 @@ def test_steps_of_one_name_and_skipped_steps():
         ("python -m twine upload dist/*", "publishes"),
         ("./mvnw -B clean deploy", "publishes"),
         ("npm ci", "offline"),
+        ("echo 'Lint failed'\nexit 1", "announces"),
         ("git diff $GITHUB_BASE_REF", "GITHUB_BASE_REF"),
     ],
 )
@@ -239,15 +241,34 @@ def test_variables_from_earlier_steps():
         ("pytest tests/test_install.py tests/deploy", None, []),
         ("cargo publish --dry-run", None, ["(cargo fetch) || true"]),
         ("uv run --python 3.12 --with x pytest -q", None, ["(uv run --python 3.12 --with x true) || true"]),
-        ("A=1 uvx tox -e py -- -x", None, ["(A=1 uvx tox -e py --notest) || true"]),
+        ("A=1 uvx tox -e py -- -x", None, ["(A=1 uvx tox -e py --notest) || true", BACKEND]),
+        ("nox -s a", "nox --reuse-existing-virtualenvs -s a", None),
         ("cd api && go test ./...", None, ["cd api && (go mod download) || true"]),
-        ("make cover", None, ["(make cover) || true"]),
+        ("make plain", None, []),
+        ("make cover", None, ["(make cover) || true", BACKEND]),
     ],
 )
 def test_the_network_is_for_setup(script, check, setup):
-    derived = from_steps(script, files={"Makefile": "cover:\n\tpip install coverage\n"})
+    derived = from_steps(
+        script,
+        files={
+            "Makefile": "cover: tools\n\tt\ntools:\n\tpip install coverage\nplain:\n\tt\n",
+            "pyproject.toml": "build-system.requires = ['flit_core<4']",
+        },
+    )
     assert derived.check.script.strip() == (check or script)
     assert setup is None or scripts(derived) == setup
+
+
+def test_a_job_that_works_on_another_jobs_files():
+    assert "another job" in from_steps({"uses": "actions/download-artifact@v5"}, "pytest").obstacle
+
+
+def test_only_a_failed_installation_stops_setup():
+    steps = "pip install a", "./install-libs.sh", {"run": "npm ci", "continue-on-error": True}, "mkdir out", "t"
+    derived = from_steps(*steps, files={"install-libs.sh": "sudo apt-get install a"})
+    assert [step.script.startswith("trap") for step in derived.setup] == [False, True, True, True]
+    assert "mkdir -p out" in derived.check.script
 
 
 def test_a_check_builds_from_the_edited_sources(tmp_path):

@@ -34,6 +34,7 @@ _REASONS = {
     "`sandbox: online`.",
     "service": "The check needs a service ({}) that the offline sandbox cannot reach; give Fixwright's job the same "
     "`services:` and set `sandbox: online`.",
+    "earlier": "The check reads what an earlier step of its job wrote ({}); set `verify` to both steps' commands.",
     "read-only": "The check writes to `{}`, which is read-only in the sandbox; install into the home or the repository "
     "in `setup`, or do it in a step before Fixwright's.",
 }
@@ -53,6 +54,7 @@ _SIGNS = (
     _Sign("network", r"(Temporary failure (?:in name resolution|resolving)|Name or service not known|EAI_AGAIN)"),
     _Sign("network", r"(Could not resolve host|[Nn]etwork is unreachable|ENETUNREACH|ENOTCACHED|UnknownHostException)"),
     _Sign("network", r"(getaddrinfo ENOTFOUND|dial tcp: lookup|dns error|Could not transfer artifact)"),
+    _Sign("network", r"satisfies the requirement (\S++) .{0,80}from versions: none"),
     _Sign("network", r"(Network connectivity is disabled|network was disabled|in offline mode|you're using offline)"),
     _Sign("tool", rf"^(?:\S+: ){{0,2}}(?:(?:line )?\d++: )?(?:exec: )?{_NAME}: command not found$"),
     _Sign("tool", r"^(?:\S*/)?(?:env|g?make(?:\[\d++\])?|xargs): ['‘]?([^\s:'’]++)['’]?: No such file or directory$"),
@@ -71,6 +73,7 @@ _SIGNS = (
         "version", r"(invalid target release: \d++|release version \d++ not supported|engine \"node\" is incompatible)"
     ),
     _Sign("version", r"(JAVA_HOME is not (?:set|defined)|rustup could not choose a version|node: bad option: \S++)"),
+    _Sign("earlier", r"^(No data to (?:report|combine))|Cannot find file \(or expand pattern\): '([^']++)"),
     _Sign("library", r"([\w.+-]{1,80}\.so[.\d]*+): cannot open shared object file|ld: cannot find (-l[\w+-]++)"),
     _Sign("module", r"(?:ModuleNotFoundError|ImportError)\b.{0,80}No module named '?([\w.]++)"),
     _Sign("module", r"Cannot find (?:module|package) ['\"]([^'\"]++)|Failed to resolve import \"([^\"]++)"),

@@ -8,7 +8,7 @@ from typing import Any
 from fixwright.triggers.workflow.document import Underivable, load, mapping
 from fixwright.triggers.workflow.expressions import Partial, Scope, render, text
 from fixwright.triggers.workflow.jobs import Read, locate, steps
-from fixwright.triggers.workflow.offline import after, kinds, only, split, tolerant
+from fixwright.triggers.workflow.offline import after, kinds, needs_root, only, split, tolerant
 from fixwright.triggers.workflow.runner import Runner
 from fixwright.triggers.workflow.tools import INSTALLERS, TOOLCHAIN, Kind, one_line
 from fixwright.values.process import Step
@@ -37,7 +37,7 @@ class _Earlier:
 
     def add(self, runner: Runner, step: dict[str, Any], scope: Scope) -> None:
         if "uses" in step:
-            self._action(text(step["uses"]), mapping(step.get("with")), runner.scope(step, scope))
+            self._action(text(step["uses"]), mapping(step.get("with")), runner.scope(step, scope), runner.read)
             return
         try:
             script = runner.script(step, scope)
@@ -47,7 +47,8 @@ class _Earlier:
         optional = step.get("continue-on-error")  # the API then reports success whatever happened
         if setup := only(script, Kind.INSTALL, Kind.BUILD, Kind.EXPORT):
             # A build is here for what it downloads. If it fails, the check, which builds again, says why.
-            self.setup.append(setup if only(script, Kind.INSTALL) and not optional else tolerant(setup))
+            essential = only(script, Kind.INSTALL) and not optional and not needs_root(setup, runner.read)
+            self.setup.append(setup if essential else tolerant(setup))
         if not optional and (build := only(script, Kind.BUILD)):
             self.builds.append(build)
 
@@ -55,8 +56,10 @@ class _Earlier:
         lines = [one_line(command.text) for command, kind in kinds(step).items() if kind is Kind.SYSTEM]
         self.tools += [f"`run: {line[:120]}`" for line in lines if re.search(r" (?:install|add)\b", line)]
 
-    def _action(self, uses: str, given: dict[str, Any], scope: Scope) -> None:
+    def _action(self, uses: str, given: dict[str, Any], scope: Scope, read: Read) -> None:
         action = uses.partition("@")[0]
+        if action == "actions/download-artifact":
+            raise Underivable("The job works on files that another job built")
         if not TOOLCHAIN.search(action):
             return
         wanted = {
@@ -66,9 +69,12 @@ class _Earlier:
         self.tools.append(f"`uses: {uses}`" + "".join(f" with `{key}: {value}`" for key, value in versions.items()))
         if action in INSTALLERS:
             program, command = INSTALLERS[action]
-            version = versions.get("version", "")
+            pinned = re.search(rf'"packageManager":\s*"{program}@([\d.]+)'.encode(), read("package.json") or b"")
+            version = versions.get("version", pinned[1].decode() if pinned else "")
             command = command.format(version=version if re.fullmatch(r"[\w.]+", version) else "latest")
             self.setup.append(Step(f"command -v {program} || {command}", f"Install {program}"))
+        if text(given.get("run_install")) not in ("", "false"):  # an input of pnpm's action
+            self.setup.append(Step("pnpm install", "Install dependencies"))
 
 
 def derive(workflow: str, job: Mapping[str, Any], read: Read, context: Mapping[str, str]) -> Derived:

@@ -11,6 +11,7 @@ class Kind(Enum):
     INSTALL = auto()  # needs the network
     CHECK = auto()
     BUILD = auto()  # makes files from the sources, so it has to run again after an edit
+    FILES = auto()  # part of an installation if its step has one, else of a build
     EXPORT = auto()  # sets a variable or PATH for later steps
     CONTEXT = auto()  # shapes the shell for the commands that follow
     OTHER = auto()
@@ -75,7 +76,8 @@ _KINDS = (
         Kind.BUILD,
         r"(?:cargo|go|dotnet|swift) (?:build|generate)|(?:tsc|cmake|meson|ninja|configure|autoreconf|protoc)\b",
     ),
-    (Kind.BUILD, r"python[\d.]*+ setup\.py build|maturin develop|prisma generate|(?:mkdir|cp|ln|touch|chmod) "),
+    (Kind.BUILD, r"python[\d.]*+ setup\.py build|maturin develop|prisma generate"),
+    (Kind.FILES, r"(?:mkdir|cp|ln|touch|chmod) "),
 )
 # For a command that no row knows, the step's name is the evidence.
 _NAMES = (
@@ -99,15 +101,19 @@ _WRAPPERS = re.compile(
 )
 
 
-# How an install command changes for the sandbox: (the commands it applies to, a pattern, its replacement).
+# How a command changes for the sandbox: (the commands it applies to, a pattern, its replacement).
 _PIP = r"\bpip[\d.]*+ install "
 ADAPTATIONS = (
-    ("", r"^sudo(?: -\S++)*+ ", ""),
+    (" install ", r"^sudo(?: -\S++)*+ ", ""),
     (
         "",
         r"^corepack enable(?!.*--install-directory)",
         r"mkdir -p ~/.local/bin && \g<0> --install-directory ~/.local/bin",
     ),
+    ("", r"^((?:uvx |uv run |pipx run |python[\d.]*+ -m )?nox)(?= |$)", r"\1 --reuse-existing-virtualenvs"),
+    # What setup made is still there when the check runs.
+    ("", r"^mkdir (?!-p)", "mkdir -p "),
+    ("", r"^ln -s ", "ln -sfn "),
     # The project is installed by reference, or its tests would import a copy made before the edit.
     ("^uv ", " --no-editable", ""),
     (_PIP, r" (?:\./)?dist/[\w-]*+\*\.(?:whl|tar\.gz)", " ."),
@@ -118,6 +124,7 @@ ADAPTATIONS = (
 _RUN = rf"(?:(?:uv run|uvx){_UV_OPTIONS} |(?:poetry|pdm|pipx) run |python[\d.]*+ -I?m )?"
 FETCHERS = (
     (rf"({_RUN}tox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --notest"),
+    (rf"({_RUN}nox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --install-only"),
     (rf"({_RUN}(?:pre-commit|prek)) run\b", r"\1 install-hooks"),
     (rf"(uv run{_UV_OPTIONS}) ", r"\1 true"),
     (rf"((?:uvx|uv tool run){_UV_OPTIONS} \S++)", r"\1 --help"),
@@ -139,6 +146,10 @@ DOWNLOADS = re.compile(
     r"\bpip3? install|\buv (?:run|sync)\b|\buvx |\btox\b|\bcargo (?:test|build|clippy)|\bgo (?:test|vet)"
 )
 
+NEEDS_ROOT = re.compile(r"\b(?:sudo|apt-get) ")
+# A check that runs one of these has pip build the project again, for which pip wants the build backend.
+REINSTALLS = re.compile(r"\b(?:tox|nox|pip3? install)\b")
+
 # Actions that only install a package, as (program, the command that does the same).
 INSTALLERS = {
     "astral-sh/setup-uv": ("uv", "python3 -m pip install uv"),
@@ -148,6 +159,7 @@ INSTALLERS = {
     "pdm-project/setup-pdm": ("pdm", "python3 -m pip install pdm"),
     "pypa/hatch": ("hatch", "python3 -m pip install hatch"),
     "pnpm/action-setup": ("pnpm", "npm install --global pnpm@{version}"),
+    "pnpm/setup": ("pnpm", "npm install --global pnpm@{version}"),
     "oven-sh/setup-bun": ("bun", "npm install --global bun"),
 }
 TOOLCHAIN = re.compile(r"setup|toolchain|install|mise-action|pypa/hatch|actions-poetry", re.IGNORECASE)
@@ -167,7 +179,7 @@ def kind_of(command: str, step_name: str = "") -> Kind:
     line = one_line(command)[:2000]
     bare = _WRAPPERS.sub("", line, count=1)
     kind = next((kind for kind, pattern in _KINDS if re.match(pattern, bare)), Kind.OTHER)
-    if kind in (Kind.OTHER, Kind.BUILD, Kind.INSTALL) and re.search(r"(?:^|\| ?)sudo ", line):
+    if kind in (Kind.OTHER, Kind.BUILD, Kind.FILES, Kind.INSTALL) and re.search(r"(?:^|\| ?)sudo ", line):
         return Kind.INSTALL if kind is Kind.INSTALL and line.startswith("sudo ") else Kind.SYSTEM
     if kind is Kind.OTHER and not step_name.startswith("Run " + line[:20]):
         return next((kind for kind, pattern in _NAMES if re.search(pattern, step_name[:200].lower())), kind)
