@@ -23,7 +23,8 @@ _BLANK_LINE = r"[ \t]*+(?:#[^\n]*+)?\n"
 _FUNCTION_OR_LINE = re.compile(
     rf"(?P<head>(?P<indent>[ \t]*+)(?:async )?def \w++{_PARENTHESES}[^:\n#]*+:{_BLANK_LINE}(?:{_BLANK_LINE})*+"
     rf"(?P<inner>(?P=indent)[ \t]++))(?P<docstring>[rRuU]?(?:{_STRING})(?={_BLANK_LINE}))?"
-    rf"(?P<body>{_LINE}(?:{_BLANK_LINE}|(?=(?P=inner)){_LINE})*+)|{_LINE}",
+    rf"(?P<body>{_LINE}(?:{_BLANK_LINE}|(?=(?P=inner)){_LINE})*+)"
+    rf"|{_LINE}(?:(?![ \t]*+(?:async )?def ){_LINE})*+",
     re.DOTALL,
 )
 _NOT_A_LIBRARY = re.compile(
@@ -31,7 +32,7 @@ _NOT_A_LIBRARY = re.compile(
     r"|alembic|extern(als?)?|\.[^/]+)/"
     r"|^(scripts?|bin|ci)/[^/]+\Z|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|setup|noxfile|fabfile|versioneer)\.py\Z"
 )
-_MAKES_NAMES = re.compile(r"globals\(\)|sys\.modules\[|__path__|def __getattr__|lazy_?(?:loader|import)|setattr\(")
+_MAKES_NAMES = ("sys.modules[", "__path__", "def __getattr__", "lazy_loader", "lazy_import", "setattr(")
 
 
 @dataclass(slots=True)
@@ -90,7 +91,12 @@ def outline(path: str, text: str, ours: bool) -> Module:
     text = text.replace("\r\n", "\n") + "\n\n"
     for source in (_FUNCTION_OR_LINE.sub(_without_body, text), text):
         try:
-            return Module(path, _read(parse(source).body, Scope(), ""), ours, bool(_MAKES_NAMES.search(source)))
+            return Module(
+                path,
+                _read(parse(source).body, Scope(), ""),
+                ours,
+                any(sign in source for sign in _MAKES_NAMES) or "globals()" in text,
+            )
         except (UnreadableError, RecursionError):
             continue
     return Module(path, Scope(), ours=False, open=True)

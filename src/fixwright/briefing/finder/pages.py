@@ -84,7 +84,7 @@ def _markdown(text: str) -> Page:
                 words = "".join(child.content for child in token.children or () if child.type != "html_inline")
                 anchors |= {slug(words), slug(token.content)}
         rows, passage = lines[start:end][:200], "\n".join(lines[start:end])[:2000]
-        for form, target in found:
+        for form, target in dict.fromkeys(found):
             line = next((n for n, row in enumerate(rows, start + 1) if target in row), start + 1)
             mentions.append(Mention(form, target, line, passage))
     return Page(mentions, None if _EXPANDS.search(text) else anchors)

@@ -60,10 +60,14 @@ def dead_references(repository: Repository, paths: list[str]) -> Iterator[Scored
 class _Checker:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self.page = cache(self._page)
+        self.page, self._introduced = cache(self._page), cache(self._names_introduced)
 
     def _page(self, path: str) -> Page:
         return read_page(path, self.repository.pages[path])
+
+    def _names_introduced(self, path: str) -> set[str]:
+        """Names that a page's own samples define, import or reach through another object."""
+        return set(re.findall(r"(?:def |function |import |\.)(\w++)", self.repository.pages[path]))
 
     def faults(self, path: str, mention: Mention) -> Iterator[Fault]:
         form, text = mention.form, mention.text
@@ -163,9 +167,7 @@ class _Checker:
                 found = [self.repository.resolve(dotted)]
             gone = set(map(id, found)) == {id(Unresolved.ABSENT)}
         else:
-            theirs = hasattr(builtins, dotted) or re.search(
-                rf"(def|function|import|\.) ?{dotted}\b", self.repository.pages[page]
-            )
+            theirs = hasattr(builtins, dotted) or dotted in self._introduced(page)
             gone = bool(match[2]) and "/" not in page and not theirs and not _IMAGINED.search(mention.passage)
         if gone:
             yield 5, dotted, f"`{dotted}` does not exist in the code"

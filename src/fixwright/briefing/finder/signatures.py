@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from fixwright.briefing.finder.findings import Finding, Scored
 from fixwright.briefing.finder.outline import Definition, Module
@@ -12,10 +13,9 @@ _STYLES = {
     "Sphinx": re.compile(r":(?:param |returns?:|rtype:|raises? )"),
     "Epydoc": re.compile(r"@(?:param |returns?:|rtype:)"),
 }
-_FIELD = re.compile(r"^[ \t]*+[:@](?:param|parameter|arg|argument|keyword) ([^:\n]{1,200}):", re.MULTILINE)
+_FIELD = re.compile(r"\n[ \t]*+[:@](?:param|parameter|arg|argument|keyword) ([^:\n]{1,200}):")
 _HEADING = re.compile(
-    r"^([ \t]*+)(?:(?:Keyword |Other )?(?:Args|Arguments|Parameters)|Params)(: *+| *+\n[ \t]*+-{3,}+ *+)\n",
-    re.MULTILINE,
+    r"\n([ \t]*+)(?:(?:Keyword |Other )?(?:Args|Arguments|Parameters)|Params)(: *+| *+\n[ \t]*+-{3,}+ *+)\n"
 )
 _NAMES = r"((?:[\\*`]*+\w++`*+, ?)*+[\\*`]*+\w++`*+)"
 _GOOGLE_ENTRY = re.compile(rf"(?:- )?{_NAMES}(?: ?\(.*| ?:(?!//).*)")
@@ -91,9 +91,10 @@ def _some(names: list[str]) -> str:
 
 def _documented(docstring: str) -> list[str]:
     """The parameters that a docstring lists. Lines that merely sit in the list, such as a note, are not taken."""
+    docstring = f"\n{docstring}"
     entries = [field.split()[-1] for field in _FIELD.findall(docstring) if field.strip()]
-    for heading in _HEADING.finditer(docstring):
-        entries += _entries(docstring[heading.end() :][:20_000], len(heading[1]), underlined="-" in heading[2])
+    for heading in islice(_HEADING.finditer(docstring), 8):
+        entries += _entries(docstring[heading.end() :], len(heading[1]), underlined="-" in heading[2])
     return list(dict.fromkeys(re.findall(r"\w+", " ".join(entries).replace("\\", ""))))
 
 

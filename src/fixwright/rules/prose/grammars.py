@@ -129,6 +129,69 @@ def css(*, line_comments: bool) -> States:
     return {"root": [_BLANK, *([_LINE] if line_comments else []), *_BLOCK, (literal, CODE), *_REST]}
 
 
+def php() -> States:
+    """PHP, where all outside `<?php ?>` is output, and `?>` ends even a comment."""
+    code: list[Rule] = [
+        _BLANK,
+        (r"(?://|#(?!\[))(?:[^\n?]|\?(?!>))*+", COMMENT),
+        *_BLOCK,
+        (r"""<<<[ \t]*+["']?(\w++).*?(?:^[ \t]*+\1\b|\Z)|'(?:[^'\\]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?""", CODE),
+        (r'"', CODE, "quoted"),
+        *_REST,
+    ]
+    return {
+        "root": [(r"<\?(?:php\b|=)", CODE, "code"), (r"[^<]+|<", CODE)],
+        "code": [(r"\?>", CODE, "#pop"), *code],
+        "braces": [(r"\{", CODE, "#push"), (r"\}", CODE, "#pop"), *code],
+        "quoted": _until('"', r"\{(?=\$)", r"\\."),
+    }
+
+
+def ruby() -> States:
+    """Ruby. Where `/`, `%`, `?` or `<<` could be an operator or open a literal, it is taken for a literal."""
+    opens = r"(?:(?<![\w)\]}\s'\"])|(?<=\s)(?=.[^\s=])|(?<=[=~(,|&\n] )|(?<=\n)|(?<=when )|(?<=if )|(?<=  ))"
+    pairs = {"(": ")", "[": "]", "{": "}", "<": ">"}
+    code: list[Rule] = [
+        (r"^=begin\b(?:[^\n]*+\n(?!=end\b))*+[^\n]*+\n=end\b[^\n]*", COMMENT),
+        (r"^(?:=begin\b|__END__$).*", CODE),
+        (r"\n|[ \t]+", SPACE),
+        (r"#[^\n]*", COMMENT),
+        (r"""(?=<<[~-]?[A-Za-z_'"`])[^\n]*<<[~-]?['"`]?([^\s'"`.,;()]++)(?>.*?(?:^[ \t]*+\1$|\Z))""", CODE),
+        (r"""'(?:[^'\\]|\\.)*+'?|\$[^\w\s]|(?<![\w)\]])\?\\?[^\w\s]|\\\n|(?:def |[.:])[/%`]""", CODE),
+        *((rf"{opens}%[qQwWiIrsx]?\{left}", CODE, left) for left in pairs),
+        (rf"{opens}%[qQwWiIrsx]?([^\w\s=])(?:(?!\1)(?:\\.|.))*+\1?", CODE),
+        (rf"{opens}/", CODE, "in /"),
+        *((quote, CODE, f"in {quote}") for quote in '"`'),
+        (r"\w+|.", CODE),
+    ]
+    return {
+        "root": code,
+        "braces": [(r"\{", CODE, "#push"), (r"\}", CODE, "#pop"), *code],
+        **{f"in {quote}": _until(quote, r"#\{", r"\\.") for quote in '"`/'},
+        **{
+            left: [(rf"\{left}", CODE, "#push"), (rf"\{right}", CODE, "#pop"), (r"\\.|\w+|.", CODE)]
+            for left, right in pairs.items()
+        },
+    }
+
+
+LUA: States = {
+    "root": [
+        _BLANK,
+        (r"--\[(=*+)\[.*?\]\1\]|--(?!\[=*+\[)[^\n]*", COMMENT),
+        (rf"(?:--)?\[(=*+)\[.*?(?:\]\1\]|\Z)|{DOUBLE}|{SINGLE}", CODE),
+        *_REST,
+    ]
+}
+TOML: States = {
+    "root": [
+        _BLANK,
+        (r"#[^\n]*", COMMENT),
+        (rf"""{TEXT_BLOCK}"{{0,2}}|'{{3}}.*?(?:'{{3,5}}|\Z)|{DOUBLE}|'[^'\n]*+'?""", CODE),
+        *_REST,
+    ]
+}
+
 # From the first `<<WORD` of a line to the line that holds the last one's word alone.
 _HERE_DOCUMENT = (
     r"""(?=<<-?+[ \t]*+[^\d\s$=(])(?:[^\n]*(?<!<))?<<-?+[ \t]*+[\\'"]?([^\s'";|&()<>]*+)(?>.*?(?:^\t*+\1$|\Z))"""

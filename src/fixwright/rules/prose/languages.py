@@ -17,18 +17,10 @@ class Layout(Enum):
 
 
 @dataclass(frozen=True)
-class Stock:
-    """One of Pygments' own lexers, and the shape that its comments must have to be believed."""
-
-    lexer: str
-    comment: str = r"#[^\n]*"
-
-
-@dataclass(frozen=True)
 class Language:
     """How to read one language."""
 
-    reader: States | Stock | Literal["python", "yaml"]
+    reader: States | Literal["python", "yaml"]
     layout: Layout = Layout.EXACT
     directives: str = r"(?!)"  # comments that are code in this language only
     preamble: str = r"(?!)"  # code that makes the comments just before it code as well
@@ -99,12 +91,10 @@ _LANGUAGES = {
     ".dockerfile Dockerfile Containerfile": Language(grammars.DOCKERFILE),
     ".yml .yaml": Language("yaml", directives=r"\{[{%]|\A#(?:@|cloud-config)|\A# ?@package"),
     ".mdx": Language(grammars.mdx()),
-    ".toml": Language(Stock("toml")),
-    ".rb .rake .gemspec Gemfile Rakefile": Language(
-        Stock("ruby", r"#(?![{$@])[^\n]*|=begin\s.*\n=end"), directives=_RUBY_DIRECTIVES
-    ),
-    ".php": Language(Stock("php", r"(?://|#(?!\[))[^\n]*|/\*.*\*/"), directives=r"\?>|@[A-Z]\w*[(\\]|@dataProvider"),
-    ".lua": Language(Stock("lua", r"--\[(=*)\[.*\]\1\]|--(?!\[=*\[)[^\n]*")),
+    ".toml": Language(grammars.TOML),
+    ".rb .rake .gemspec Gemfile Rakefile": Language(grammars.ruby(), directives=_RUBY_DIRECTIVES),
+    ".php": Language(grammars.php(), Layout.FREE, r"@[A-Z]\w*+[(\\]|@(?:dataProvider|depends|test)\b"),
+    ".lua": Language(grammars.LUA, Layout.LINES, r"\A--- ?@diagnostic"),
 }
 _BY_NAME = {name: language for names, language in _LANGUAGES.items() for name in names.split()}
 

@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from fixwright.rules.prose.grammars import CODE, COMMENT, NESTED, SPACE, TEXT, States
-from fixwright.rules.prose.languages import Stock
 
 
 class Piece(NamedTuple):
@@ -21,7 +20,7 @@ class UnreadableError(Exception):
 
 
 def by_grammar(text: str, states: States) -> Iterator[Piece]:
-    """Cut by one of our own state tables."""
+    """Cut by a state table."""
     from pygments.lexer import RegexLexer
     from pygments.token import Token
 
@@ -37,28 +36,6 @@ def by_grammar(text: str, states: States) -> Iterator[Piece]:
     for kind, run in groupby(found, lambda item: kinds[item[1]]):
         parts = [part for start, _, value in run if (part := value[: len(text) - start])]
         yield from [Piece(COMMENT, "".join(parts))] if kind == NESTED else (Piece(kind, part) for part in parts)
-
-
-def by_stock_lexer(text: str, stock: Stock) -> Iterator[Piece]:
-    """Cut by one of Pygments' lexers, believing only the comments that look like comments and follow a space."""
-    from pygments.lexers import get_lexer_by_name
-    from pygments.token import Comment, String, Text
-
-    def sort(item: tuple[int, Any, str]) -> str:
-        _, token, value = item
-        if token in String.Doc or (token in Comment and token not in Comment.Preproc):
-            return COMMENT
-        return SPACE if token in Text and value.isspace() else CODE
-
-    before = "\n"
-    for item in get_lexer_by_name(stock.lexer).get_tokens_unprocessed(text):
-        kind, value = sort(item), item[2]
-        body = value.rstrip("\n")
-        if kind == COMMENT and before.isspace() and re.fullmatch(stock.comment, body, re.DOTALL):
-            yield from (Piece(COMMENT, body), Piece(SPACE, value[len(body) :]))
-        elif value:
-            yield Piece(SPACE if kind == SPACE else CODE, value)
-        before = value[-1:] or before
 
 
 def around(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[Piece]:
@@ -77,6 +54,7 @@ def of_yaml(text: str) -> Iterator[Piece]:
     import yaml
 
     spans = []
+    token: Any
     try:
         for token in yaml.scan(text, yaml.SafeLoader):
             start, end = token.start_mark.index, token.end_mark.index

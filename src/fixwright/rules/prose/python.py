@@ -68,8 +68,8 @@ def _nodes(tree: ast.Module) -> Iterator[tuple[Hashable, int]]:
     while stack:
         node, line = stack.pop()
         if isinstance(node, ast.AST):
-            line = getattr(node, "lineno", line)
-            yield type(node), line
+            line = int(getattr(node, "lineno", line))
+            yield type(node).__name__, line
             stack += [(getattr(node, field, None), line) for field in reversed(node._fields)]
         elif isinstance(node, list):
             stack += [(item, line) for item in ("end of list", *reversed(node))]

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator
 
 from fixwright.rules.prose.directives import directives
 from fixwright.rules.prose.grammars import CODE, COMMENT, SPACE, TEXT
-from fixwright.rules.prose.languages import Language, Layout, Stock
-from fixwright.rules.prose.pieces import Piece, by_grammar, by_stock_lexer, of_yaml
+from fixwright.rules.prose.languages import Language, Layout
+from fixwright.rules.prose.pieces import Piece, by_grammar, of_yaml
 
 _OPERATORS, _DELIMITERS = frozenset("+-*/%=<>!&|^~?:."), frozenset("()[]{},;\n")
 
@@ -14,10 +14,7 @@ _OPERATORS, _DELIMITERS = frozenset("+-*/%=<>!&|^~?:."), frozenset("()[]{},;\n")
 def code_of(source: bytes, language: Language) -> list[tuple[Hashable, int]]:
     """All that a docs change must keep as it is, each with its line."""
     text = source.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n") + "\n\n"
-    if isinstance(language.reader, dict):
-        pieces = list(by_grammar(text, language.reader))
-    else:
-        pieces = list(by_stock_lexer(text, language.reader) if isinstance(language.reader, Stock) else of_yaml(text))
+    pieces = list(by_grammar(text, language.reader) if isinstance(language.reader, dict) else of_yaml(text))
     return [*_tokens(text, pieces, language), *directives(pieces, language.directives)]
 
 
