@@ -1,0 +1,3 @@
+from fixwright.cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""Running `setup` and the checks. Each run gets a fresh tree and a fresh sandbox, and goes on the record."""
+
+from collections.abc import Callable, Sequence
+
+from fixwright.record import Record
+from fixwright.sandbox import Sandbox
+from fixwright.text.logs import excerpt
+from fixwright.values.change import FileChange
+from fixwright.values.clock import Clock
+from fixwright.values.errors import Cancelled
+from fixwright.values.process import Ran, Step
+from fixwright.values.state import Command
+from fixwright.workspace.store import Store
+from fixwright.workspace.tree import Tree
+
+
+def ending(ran: Ran) -> str:
+    return f"stopped after {ran.seconds:.0f} s" if ran.code is None else f"exit {ran.code}"
+
+
+class Trials:
+    def __init__(
+        self, store: Store, plant: Callable[[str], Tree], sandbox: Sandbox, record: Record, clock: Clock
+    ) -> None:
+        """`plant` makes a new private tree of a commit."""
+        self.store, self.sandbox, self.clock = store, sandbox, clock
+        self._plant, self._record = plant, record
+        self._results: dict[tuple[str, str], Ran] = {}
+        self.writes: dict[tuple[str, str], list[FileChange]] = {}  # what a failing check did to tracked files
+
+    def set_up(self, steps: Sequence[Step], commit: str) -> Ran:
+        tree = self._plant(commit)
+        script = "\n".join(step.script.strip() for step in steps)
+        ran = self._recorded("setup", script, "", lambda: self.sandbox.setup(steps, tree.root, self.share(3)))
+        self.sandbox.keep(tree.root, tree.untracked())
+        tree.discard()
+        return ran
+
+    def run(self, step: Step, commit: str, when: str, seconds: float) -> Ran:
+        key = self.key(step, commit)
+        if key not in self._results:
+            tree = self._plant(commit)
+            ran = self._recorded("check", step.script.strip(), when, lambda: self.sandbox.run(step, tree.root, seconds))
+            self._results[key] = ran
+            self.writes[key] = tree.absorb().accepted if ran.code else []
+            tree.discard()
+        return self._results[key]
+
+    def key(self, step: Step, commit: str) -> tuple[str, str]:
+        return repr(step), self.store.tree_of(commit)
+
+    def share(self, parts: int) -> float:
+        return max(1, self.clock.left_for_work / parts)
+
+    def _recorded(self, name: str, script: str, when: str, run: Callable[[], Ran]) -> Ran:
+        try:
+            ran = run()
+        except Cancelled:
+            self._record.add(Command(name, script, "cancelled", False))
+            raise
+        shown = excerpt([ran.output.encode()], 2000) if ran.code != 0 else ""
+        self._record.add(Command(name, script, f"{ending(ran)} {when}".strip(), ran.code == 0, shown))
+        return ran

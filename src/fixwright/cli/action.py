@@ -1,0 +1,95 @@
+"""`fixwright action`: one workflow step."""
+
+import difflib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fixwright.cli.environment import known_secrets, model_access, read_environment
+from fixwright.cli.outputs import outputs_of
+from fixwright.github.runner import Runner
+from fixwright.settings.declaration import INPUTS
+from fixwright.settings.parsing import parse_inputs
+from fixwright.text.writing import sentence
+from fixwright.triggers.events import has_no_secrets, recognise
+from fixwright.values.errors import Failure
+from fixwright.values.task import Job, Skip
+from fixwright.values.work import Outcome
+
+
+def main(_: object) -> int:
+    environ = read_environment()
+    runner = Runner(environ.get("GITHUB_OUTPUT", ""), environ.get("GITHUB_STEP_SUMMARY", ""), known_secrets(environ))
+    try:
+        outcome = _run(environ, runner)
+    except Failure as error:
+        outcome = Outcome("failed", str(error))
+        runner.set_outputs(outputs_of(outcome, None))
+    if isinstance(outcome, Skip):
+        outcome = Outcome("skipped", outcome.reason)
+        runner.set_outputs(outputs_of(outcome, None))
+    if outcome.outcome == "failed":
+        runner.error(outcome.reason)
+    else:
+        runner.log(
+            f"{outcome.outcome.capitalize()}: {outcome.reason or outcome.pr_url or outcome.commit or outcome.title}"
+        )
+    why = sentence(outcome.reason) if outcome.reason else ""
+    runner.summarise(
+        "\n\n".join(filter(None, [f"## Fixwright: {outcome.outcome} {outcome.pr_url}", why, outcome.report]))
+    )
+    return int(outcome.outcome == "failed")
+
+
+def _run(environ: Mapping[str, str], runner: Runner) -> Outcome | Skip:
+    job, inputs = _job(environ), _inputs(environ)
+    task = recognise(job, inputs)
+    if isinstance(task, Skip):
+        return task
+    if has_no_secrets(job) and not model_access(inputs, environ).present:
+        return Skip("There is no key, because GitHub gives no secrets to the events of forks and of Dependabot.")
+    if "github_token" not in inputs:
+        raise Failure("There is no `github_token`. Leave that input out to use the job's own token.")
+    from fixwright.cli.session import Session
+    from fixwright.workspace.checkout import Checkout
+
+    checkout = Checkout.find(job.workspace) if (job.workspace / ".git").exists() else None
+    session = Session(job, inputs, environ, runner.known, runner.log, lambda *now: runner.set_outputs(outputs_of(*now)))
+    return session.run(task, checkout if checkout and checkout.head else None)
+
+
+def _inputs(environ: Mapping[str, str]) -> dict[str, Any]:
+    typed = {name[6:].lower(): value for name, value in environ.items() if name.startswith("INPUT_")}
+    # A job may have `INPUT_` variables of its own, so only a near miss is taken for a mistake.
+    for name in typed.keys() - INPUTS.keys():
+        if close := difflib.get_close_matches(name, INPUTS, 1, 0.8):
+            raise Failure(f"There is no input `{name}`. Did you mean `{close[0]}`?")
+    return parse_inputs({name: value for name, value in typed.items() if name in INPUTS})
+
+
+def _job(environ: Mapping[str, str]) -> Job:
+    try:
+        repository, server = environ["GITHUB_REPOSITORY"], environ["GITHUB_SERVER_URL"].rstrip("/")
+        payload = json.loads(Path(environ["GITHUB_EVENT_PATH"]).read_bytes())
+        return Job(
+            workspace=Path(environ["GITHUB_WORKSPACE"]).absolute(),
+            repository=repository,
+            server_url=server,
+            api_url=environ["GITHUB_API_URL"].rstrip("/"),
+            event=environ["GITHUB_EVENT_NAME"],
+            payload=payload,
+            actor=environ.get("GITHUB_ACTOR", ""),
+            sha=environ.get("GITHUB_SHA", ""),
+            ref=environ.get("GITHUB_REF", ""),
+            workflow_path=environ.get("GITHUB_WORKFLOW_REF", "").removeprefix(f"{repository}/").partition("@")[0],
+            run_url=f"{server}/{repository}/actions/runs/{environ.get('GITHUB_RUN_ID', '')}",
+            default_token=environ.get("FIXWRIGHT_OWN_TOKEN") != "true"
+            and environ.get("INPUT_GITHUB_TOKEN", "").startswith("ghs_"),
+        )
+    except KeyError as error:
+        raise Failure(
+            f"{error.args[0]} is not set: `action` is for workflows. In a terminal, use `fixwright run`."
+        ) from None
+    except (OSError, ValueError) as error:
+        raise Failure(f"The event in GITHUB_EVENT_PATH cannot be read ({error}). Run the job again.") from None

@@ -1,0 +1,57 @@
+"""The command line. The flags of `run` are the declared inputs."""
+
+import argparse
+from pathlib import Path
+
+from fixwright import __version__
+from fixwright.settings.declaration import INPUTS
+
+# Secrets come from the environment, where other users of the machine cannot read them. The rest need an event.
+FLAGS = {
+    name: option
+    for name, option in INPUTS.items()
+    if option.scope != "secret"
+    and name not in ("prompt", "trigger", "trigger_label", "allowed_bots", "max_attempts", "max_daily_cost_usd")
+}
+EXAMPLES = """\
+examples:
+  fixwright demo
+  fixwright run "The total leaves out the first price" --verify "pytest -q"
+  fixwright run --verify "npm run lint"        make a failing check pass
+  fixwright run --task docs --publish          open a pull request; needs GITHUB_TOKEN
+  fixwright init && fixwright doctor
+
+The key comes from ANTHROPIC_API_KEY."""
+
+
+def parser() -> argparse.ArgumentParser:
+    layout = argparse.RawDescriptionHelpFormatter
+    about = "Turn a comment, a failing check or a prompt into a pull request with proof."
+    top = argparse.ArgumentParser(prog="fixwright", description=about, epilog=EXAMPLES, formatter_class=layout)
+    top.add_argument("--version", action="version", version=f"fixwright {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, meaning: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=meaning, description=meaning, epilog=epilog, formatter_class=layout)
+
+    run = command("run", "Edit the current checkout, or open a pull request from it.", EXAMPLES)
+    run.add_argument(
+        "prompt", nargs="?", default="", metavar="PROMPT", help="What to do. `-` reads it from standard input."
+    )
+    for name, option in FLAGS.items():
+        bare = "true" if option.form == "flag" else "pull-request" if name == "publish" else None
+        default = "none" if name == "publish" else option.default
+        run.add_argument(
+            f"--{name.replace('_', '-')}",
+            action="append",
+            nargs="?" if bare else None,
+            const=bare,
+            metavar="|".join(option.choices) or option.form.upper(),
+            help=option.meaning + (f" Default: {str(default).lower()}." if default else ""),
+        )
+    run.add_argument("--json", action="store_true", help="Print the outputs as one JSON object, in place of the diff.")
+    command("demo", "Fix a bundled sample: with Claude if a key is set, else with a script.")
+    replay = command("replay", "Apply a run's record to its base commit, and confirm the resulting tree.")
+    replay.add_argument("record", type=Path, metavar="RECORD", help="The file that the run's `record` output names.")
+    command("action", "Run as a step of a GitHub workflow.")
+    return top

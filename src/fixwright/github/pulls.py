@@ -1,0 +1,90 @@
+"""Pull requests."""
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from fixwright.github.api import Api, ApiError
+from fixwright.values.task import Json
+from fixwright.values.work import Pull
+
+DRAFT_MARK = "[Draft] "  # for repositories that have no drafts
+
+
+def pull_from(found: Json) -> Pull:
+    head, base = found["head"], found["base"]
+    return Pull(
+        number=found["number"],
+        url=found.get("html_url", ""),
+        node_id=found.get("node_id", ""),
+        title=found.get("title") or "",
+        body=found.get("body") or "",
+        base=base["ref"],
+        head=head["ref"],
+        sha=head["sha"],
+        open=found.get("state", "open") == "open",
+        merged=bool(found.get("merged_at")),
+        draft=bool(found.get("draft")),
+        fork=(head.get("repo") or {}).get("id") != base["repo"]["id"],
+    )
+
+
+def get(api: Api, number: int) -> Pull:
+    return pull_from(api.get(f"/pulls/{number}"))
+
+
+def from_branch(api: Api, branch: str, state: str = "all") -> list[Pull]:
+    """Newest first."""
+    found = api.get("/pulls", head=f"{api.repository.partition('/')[0]}:{branch}", state=state, per_page=100)
+    return sorted((pull for pull in map(pull_from, found) if not pull.fork), key=lambda pull: -pull.number)
+
+
+def merge_base(api: Api, base: str, head: str) -> str:
+    return str(api.get(f"/compare/{quote(base)}...{quote(head)}", per_page=1)["merge_base_commit"]["sha"])
+
+
+def create(api: Api, branch: str, base: str, title: str, body: str, draft: bool) -> Pull:
+    def existing() -> Pull | None:
+        return next((pull for pull in from_branch(api, branch, "open") if pull.base == base), None)
+
+    fields = {"head": branch, "base": base, "title": title, "body": body, "draft": draft}
+    try:
+        made = api.create("/pulls", fields, existing)
+    except ApiError as error:
+        if draft and "draft pull requests are not supported" in error.message.lower():
+            return create(api, branch, base, DRAFT_MARK + title, body, False)
+        if "already exists" not in error.message or not (made := existing()):
+            raise
+    return made if isinstance(made, Pull) else pull_from(made)
+
+
+def is_draft(pull: Pull) -> bool:
+    return pull.draft or pull.title.startswith(DRAFT_MARK)
+
+
+def edit(api: Api, pull: Pull, **fields: str) -> None:
+    api.send("PATCH", f"/pulls/{pull.number}", fields)
+
+
+def make_draft(api: Api, pull: Pull) -> None:
+    try:
+        api.mutate("convertPullRequestToDraft", pull.node_id)
+    except ApiError:
+        edit(api, pull, title=(DRAFT_MARK + pull.title)[:256])
+
+
+def make_ready(api: Api, pull: Pull) -> None:
+    if pull.draft:
+        api.mutate("markPullRequestReadyForReview", pull.node_id)
+    if pull.title.startswith(DRAFT_MARK):
+        edit(api, pull, title=pull.title.removeprefix(DRAFT_MARK))
+
+
+def add_labels(api: Api, pull: Pull, labels: Sequence[str]) -> None:
+    api.send("POST", f"/issues/{pull.number}/labels", {"labels": list(labels)})
+
+
+def request_reviews(api: Api, pull: Pull, reviewers: Sequence[str]) -> None:
+    names = [name.removeprefix("@") for name in reviewers]
+    teams = [name.partition("/")[2] for name in names if "/" in name]
+    people = [name for name in names if "/" not in name]
+    api.send("POST", f"/pulls/{pull.number}/requested_reviewers", {"reviewers": people, "team_reviewers": teams})

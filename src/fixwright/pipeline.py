@@ -1,0 +1,38 @@
+"""The stages of a run, in order."""
+
+from functools import partial
+
+from fixwright.briefing.agenda import find_agenda
+from fixwright.briefing.prompt import write_briefing
+from fixwright.kit import Kit
+from fixwright.publish.claims import claim, rehearse
+from fixwright.publish.delivery import deliver
+from fixwright.publish.place import locate
+from fixwright.repair.bench import open_bench
+from fixwright.repair.rounds import repair, reproduce
+from fixwright.triggers.admission import admit
+from fixwright.triggers.triage import stale, triage
+from fixwright.values.task import Skip, Task
+from fixwright.values.work import Outcome
+
+
+def run(asked: Task, kit: Kit) -> Outcome | Skip:
+    if isinstance(admitted := admit(asked, kit), Skip):
+        return admitted
+    asked, settings = admitted
+    if skip := stale(asked, kit):
+        return skip
+    place = locate(asked, settings, kit)
+    if isinstance(task := triage(asked, place, settings, kit), Skip):
+        return task
+    rehearse(task, place, kit)
+    with open_bench(task, place, settings, kit) as bench:
+        if isinstance(agenda := find_agenda(task, place, settings, kit, bench.tree), Skip):
+            return agenda
+        if skip := reproduce(task, settings, bench):
+            return skip
+        if isinstance(granted := claim(task, place, settings, kit), Skip):
+            return granted
+        brief = partial(write_briefing, task, place, settings, kit, bench.tree, bench.judge, agenda)
+        work = repair(task, settings, kit, bench, granted.usd, brief)
+        return deliver(work, task, granted, agenda, settings, kit, bench.judge)

@@ -1,0 +1,77 @@
+"""What is settled before the first model call: that the work can be delivered, and that it may be paid for."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from fixwright.github import pulls
+from fixwright.kit import Kit
+from fixwright.rules.branches import SPEND_REF, rivals, state_ref
+from fixwright.settings.declaration import Settings
+from fixwright.values.errors import Failure
+from fixwright.values.state import Spend
+from fixwright.values.task import Skip, Task
+from fixwright.values.work import Claim, Place
+
+LEAST_USD = 0.05
+
+
+def rehearse(task: Task, place: Place, kit: Kit) -> None:
+    """Fail now, not after paying, if the push cannot work."""
+    if place.mode == "none":
+        return
+    branch = place.state.branch
+    if task.source == "terminal" and place.start == task.commit != kit.tip(place.state.base):
+        with suppress(Failure):
+            if pulls.merge_base(kit.api, place.state.base, task.commit) == task.commit:
+                task = replace(task, commit="")
+        if task.commit:
+            raise Failure(f"This commit is not on `{place.state.base}` on GitHub. Push it first.")
+    if not place.tip:
+        kit.remote.fetch(rivals(branch))
+        if taken := [ref.removeprefix("refs/heads/") for ref in rivals(branch) if kit.remote.tip(ref)]:
+            raise Failure(f"The branch `{branch}` cannot exist beside `{taken[0]}`. Rename that, or set `branch`.")
+    kit.remote.push({f"refs/heads/{branch}": (place.tip, place.start)}, rehearse=True)
+
+
+def claim(task: Task, place: Place, settings: Settings, kit: Kit) -> Claim | Skip:
+    """A run that a failure starts is counted, and its cost reserved, before it begins: a killed job still counts."""
+    if task.source != "failure" or place.mode == "none":
+        return Claim(place, settings.max_cost_usd)
+    day, granted = time.strftime("%Y-%m-%d", time.gmtime()), 0.0
+
+    def reserve(spent: float) -> float | None:
+        nonlocal granted
+        granted = min(settings.max_cost_usd, settings.max_daily_cost_usd - spent)
+        return spent + granted if granted >= min(LEAST_USD, settings.max_cost_usd) else None
+
+    if not _update_spend(day, reserve, kit):
+        return Skip(f"Today's budget for failures, ${settings.max_daily_cost_usd:g} (`max_daily_cost_usd`), is spent.")
+    ref = state_ref(place.state.branch)
+    stored = kit.stored(place.state.branch) if place.merged else None  # a merge counts only once it is pushed
+    attempts = place.state.attempts + 1
+    if not kit.documents.save(ref, replace(stored or place.state, attempts=attempts), place.state_commit):
+        release(Claim(place, granted, day), 0, kit)
+        return Skip("Another job has just taken up this failure.")
+    return Claim(
+        replace(place, state=replace(place.state, attempts=attempts), state_commit=kit.remote.tip(ref)), granted, day
+    )
+
+
+def release(claim: Claim, spent: float, kit: Kit) -> None:
+    """Give back what the run did not spend. If that fails, the day's budget errs on the safe side."""
+    if claim.day:
+        with suppress(Failure):
+            _update_spend(claim.day, lambda total: max(0, total - claim.usd + spent), kit)
+
+
+def _update_spend(day: str, change: Callable[[float], float | None], kit: Kit) -> bool:
+    for attempt in range(8):
+        kit.remote.fetch([SPEND_REF], again=attempt > 0)
+        spend, lease = kit.documents.load(SPEND_REF, Spend)
+        if (spend and spend.day > day) or (total := change(spend.usd if spend and spend.day == day else 0)) is None:
+            return False
+        if kit.documents.save(SPEND_REF, Spend(day, round(total, 6)), lease):
+            return True
+    raise Failure("Too many jobs are updating the day's budget at once. Run this one again.")

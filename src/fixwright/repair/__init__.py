@@ -1,0 +1,1 @@
+"""Rounds of editing and checking."""

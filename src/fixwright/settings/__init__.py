@@ -1,0 +1,1 @@
+"""The settings: declared once, and read from inputs, flags and the config file."""

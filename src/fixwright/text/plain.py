@@ -1,0 +1,41 @@
+"""Plain text that is safe to show, send and store."""
+
+import re
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_BREAKS = re.compile("\r\n?|[\x85\u2028\u2029]")
+
+
+def encodable(text: str) -> str:
+    """Text with a replacement character for each byte that was not UTF-8."""
+    return _SURROGATES.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Text without colour, control or direction characters, and with one kind of line end."""
+    return _CONTROLS.sub("", _BREAKS.sub("\n", _ESCAPES.sub("", encodable(text))))
+
+
+def clip(text: str, limit: int) -> str:
+    """At most `limit` characters: the head and the tail."""
+    if len(text) <= limit:
+        return text
+    gap = f"\n[… {len(text) - limit:,} characters left out …]\n"
+    keep = max(0, limit - len(gap)) // 2
+    return text[:keep] + gap + text[len(text) - keep :] if keep else ""
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(printable(text[: limit * 20]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def for_log(text: str) -> str:
+    """Text in which the runner finds no workflow command. The marks are visible, as .NET skips invisible ones."""
+    return re.sub(r"(?m)^([^\w\n:]*):(?=[^\w\n:]*:)", r"\1 ¦", printable(text)).replace("##[", "## [")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

@@ -1,0 +1,133 @@
+"""Other people's text inside our Markdown: it mentions nobody, closes nothing, loads nothing and breaks nothing."""
+
+import re
+from typing import TYPE_CHECKING
+
+from fixwright.text.plain import printable
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
+
+GAP = "\u200b"  # a backslash or an entity does not disarm a mention; this does
+_CLOSING = re.compile(
+    r"(?i)\b(clo|fi|res)(?=(?:se[sd]?|x(?:e[sd])?|olve[sd]?)[\s:]{0,9}(?:[\w./-]{0,200}#\d|gh-\d|http))"
+)
+_REFERENCE = re.compile(r"(?i)(@(?=\w)|#(?=\d)|\bgh(?=-\d)|:(?=//)|\bwww(?=\.))")
+_ORDERS = re.compile(r"(?im)(\[(?=(?:skip|no|ci|actions)[ -](?:ci|skip|actions)\])|^[\w-]+-(?=by:|checks:))")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)])|(?=[-+=#:/]))")
+_ADDRESS = re.compile(r"(https?://[^\s<>`]*[^\s<>`.,;:!?)])")
+
+
+def _unclosing(text: str) -> str:
+    """Even in code: a squash merge may copy the body into a commit message, where code is not special."""
+    return _CLOSING.sub(rf"\1{GAP}", printable(text))
+
+
+def disarmed(text: str) -> str:
+    """Plain text for a title or a commit message."""
+    return _ORDERS.sub(rf"\1{GAP}", _REFERENCE.sub(rf"\1{GAP}", _unclosing(text)))
+
+
+def escaped(text: str) -> str:
+    """One line of Markdown that shows exactly this text."""
+    line = _MARKUP.sub(r"\\\g<0>", disarmed(text).replace("\n", " "))
+    return _BLOCK_START.sub(r"\1\\", line)
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _literal(text: str) -> str:
+    """HTML for text that Markdown will still look through."""
+    return re.sub(r"[\\`*_\[\]<>|~&$\n]", lambda found: f"&#{ord(found[0])};", _unclosing(text))
+
+
+def code(text: str) -> str:
+    """Inline code, also for a table's cell."""
+    text = _unclosing(text).replace("\n", " ⏎ ").strip()
+    if re.search(r"[`|]|<!--", text):
+        return f"<code>{_literal(text)}</code>"
+    return f"`{text}`" if text else ""
+
+
+def cell_block(text: str) -> str:
+    """Several lines of code, on one line of Markdown."""
+    return f"<pre>{_literal(text)}</pre>"
+
+
+def fenced(text: str, language: str = "text") -> str:
+    text = _unclosing(text).strip("\n").replace("<!--", f"<{GAP}!--")  # so that it cannot imitate our markers
+    fence = _ticks(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def link(label: str, url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s<>\\]+", url):
+        return escaped(label)
+    return f"[{escaped(label)}](<{url.replace('|', '%7C').replace('`', '%60')}>)"
+
+
+def sentence(text: str) -> str:
+    """One of our own messages, whose backticks mark code and whose other parts may be anybody's."""
+    return prose(re.sub(r"(`[^`]*`)|[\\*_\[<~]", lambda found: found[1] or "\\" + found[0], " ".join(text.split())))
+
+
+def prose(markdown: str) -> str:
+    """The model's Markdown, with its paragraphs, lists and code, and nothing that acts."""
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+    parser = MarkdownIt("commonmark", {"html": False}).disable("reference")
+    return _blocks(SyntaxTreeNode(parser.parse(printable(markdown))))
+
+
+def _blocks(parent: "SyntaxTreeNode") -> str:
+    return "\n\n".join(filter(None, map(_block, parent.children)))
+
+
+def _block(node: "SyntaxTreeNode") -> str:
+    if node.type in ("fence", "code_block"):
+        language = node.info.strip()
+        return fenced(node.content, language if language in ("diff", "python", "js", "ts", "go", "rust") else "text")
+    if node.type in ("bullet_list", "ordered_list"):
+        first = int(node.attrs.get("start", 1)) % 10**6
+        marks = (f"{n}. " if node.type == "ordered_list" else "- " for n in range(first, first + len(node.children)))
+        return "\n".join(
+            mark + _blocks(item).replace("\n", "\n" + " " * len(mark))
+            for mark, item in zip(marks, node.children, strict=True)
+        )
+    if node.type == "inline":
+        return "\n".join(line.strip() for line in _inline(node).split("\n") if line.strip())
+    return _blocks(node)  # a heading or a quote could pass for our own verdict, so both become paragraphs
+
+
+def _inline(parent: "SyntaxTreeNode") -> str:
+    line = ""
+    for node in parent.children:
+        for piece in _pieces(node):
+            line += GAP + piece if line[-1:] in ("`", "@", "#") and line and piece[:1] not in ("", " ") else piece
+    return line
+
+
+def _pieces(node: "SyntaxTreeNode") -> list[str]:
+    if node.type == "code_inline":
+        return [code(node.content)]
+    if node.type in ("softbreak", "hardbreak"):
+        return ["\n"]
+    if node.type == "text":
+        parts = _ADDRESS.split(_unclosing(node.content))
+        return [code(part) if n % 2 else _spaced(part) for n, part in enumerate(parts)]
+    inner = _inline(node)
+    if node.type == "link" and node.markup != "autolink":
+        return [inner, " (", code(str(node.attrs["href"])), ")"]
+    if node.type in ("strong", "em") and inner[:1].isalnum() and inner[-1].isalnum():
+        return [f"**{inner}**" if node.markup != "__" else f"\\_\\_{inner}\\_\\_"]
+    return [inner]
+
+
+def _spaced(text: str) -> str:
+    """Escaped text whose leading space stays outside the escape of its first mark."""
+    body = text.lstrip()
+    return " " * (body != text) + escaped(body)

@@ -1,0 +1,1 @@
+"""The model's tools, and the dispatcher that runs and records every call."""

@@ -1,0 +1,120 @@
+"""What is remembered about a problem between jobs. Changing a field here changes a stored format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from fixwright.values.change import Weakening
+from fixwright.values.process import Ran, Step
+from fixwright.values.task import Breakage
+
+Stop = Literal["finished", "max_turns", "max_cost", "timeout", "stuck", "refusal", "context", "error", "cancelled"]
+Verdict = Literal["fixed", "passing", "failing", "suspect", "unverified"]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    target: str
+    result: str
+    ok: bool = True
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One check, before and after the change. `None` means that it was not run on that tree."""
+
+    script: str
+    before: Ran | None = None
+    after: Ran | None = None
+    new_tests: bool = False  # `before` ran with the change's tests and without the rest of it
+
+
+@dataclass(frozen=True)
+class Proof:
+    verdict: Verdict
+    reason: str = ""  # why it is unverified
+    trials: tuple[Trial, ...] = ()
+    weakenings: tuple[Weakening, ...] = ()
+
+
+@dataclass(frozen=True)
+class Usage:
+    turns: int = 0
+    input_tokens: int = 0  # cached ones included
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    subject: str
+    summary: str
+    stop: Stop
+    cause: str  # of an early stop
+    model: str
+    usage: Usage
+    seconds: float
+    url: str
+    commands: tuple[Command, ...]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Refresh:
+    """How far the docs refresh has got."""
+
+    commit: str = ""  # of the base branch, at the last finished refresh
+    changed: tuple[str, ...] = ()  # files that changed before that commit and still wait
+    backlog: bool = False
+    seen: tuple[str, ...] = ()  # findings that are never offered again
+    pending: tuple[str, ...] = ()  # findings offered to a run that was cut short
+
+
+@dataclass(frozen=True)
+class State:
+    branch: str
+    base: str
+    origin: str  # the last commit before any of ours
+    head: str = ""  # the last commit that we pushed
+    issue: int | None = None
+    after_pull: int = 0  # pull requests up to this number belong to earlier rounds
+    drafted: bool = False  # the pull request is a draft of our making
+    shared: bool = False  # someone else has pushed to the branch
+    runs: tuple[Run, ...] = ()
+    proof: Proof | None = None
+    checks: tuple[Step, ...] = ()  # taken from failed steps; they hold for later runs too
+    setup: tuple[Step, ...] = ()
+    unchecked: tuple[str, ...] = ()  # why a failed step is not among the checks
+    links: tuple[tuple[str, str], ...] = ()  # the failed runs, by name and address
+    attempts: int = 0
+    handed_over: bool = False
+    failures: tuple[str, ...] = ()
+    declined: tuple[str, ...] = ()  # failures whose fix a person closed
+    refresh: Refresh = field(default_factory=Refresh)
+
+    def with_breakages(self, breakages: Sequence[Breakage], has_verify: bool) -> "State":
+        """`verify` stands in for another CI system's check, whose command is unknown, but never for a workflow step."""
+        checks, setup = [*self.checks], [*self.setup]
+        for breakage in breakages:
+            if breakage.check and breakage.check not in checks:
+                checks.append(breakage.check)
+                setup += [step for step in breakage.setup if step not in setup]
+        unchecked = [b.obstacle for b in breakages if not b.check and not (b.external and has_verify)]
+        return replace(
+            self,
+            checks=tuple(checks),
+            setup=tuple(setup),
+            unchecked=tuple(dict.fromkeys([*self.unchecked, *unchecked])),
+            links=tuple(dict.fromkeys([*self.links, *((b.name, b.url) for b in breakages)]))[-10:],
+        )
+
+
+@dataclass(frozen=True)
+class Spend:
+    """What runs that a failure started have spent or reserved on one UTC day."""
+
+    day: str
+    usd: float = 0

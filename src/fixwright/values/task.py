@@ -1,0 +1,85 @@
+"""What happened, and what we are asked to do about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from fixwright.values.process import Step
+
+Json = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Where this run takes place. In a terminal there is no event, and a repository only when publishing."""
+
+    workspace: Path
+    repository: str = ""  # owner/name
+    server_url: str = ""
+    api_url: str = ""
+    event: str = ""
+    payload: Json = field(default_factory=dict)
+    actor: str = ""
+    sha: str = ""
+    ref: str = ""
+    workflow_path: str = ""
+    run_url: str = ""
+    default_token: bool = False
+
+    @property
+    def url(self) -> str:
+        return f"{self.server_url}/{self.repository}"
+
+
+@dataclass(frozen=True)
+class Thread:
+    """An issue or a pull request, as the event's payload has it."""
+
+    number: int
+    title: str
+    body: str
+    author: str
+    is_pull: bool
+    comments: int | None  # how many there were at the event, if the payload says
+    until: str = ""  # when the command was given; later text is not shown
+    command: str = ""  # the API path of what holds the command
+    command_text: str = ""
+    reply_to: int | None = None  # the first comment of a review thread
+    review: int | None = None
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """One failed CI job, or several that failed alike."""
+
+    name: str
+    url: str
+    log: str
+    step_id: str  # the same whenever this step fails
+    cause_id: str  # the same only when it fails in this way
+    check: Step | None = None
+    setup: tuple[Step, ...] = ()
+    obstacle: str = ""  # why there is no check
+    toolchain: str = ""
+    external: bool = False  # from another CI system
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Literal["command", "step", "failure", "terminal"]
+    base: str = ""  # the branch to work from; the default branch if blank
+    commit: str = ""  # the commit to work from; the tip of `base` if blank
+    kind: str = ""  # a comment's own task
+    instructions: str = ""
+    requester: Json | None = None  # the account that must have write access
+    thread: Thread | None = None
+    directly: bool = False  # `--commit`
+    breakages: tuple[Breakage, ...] = ()
+    failure_ids: tuple[str, ...] = ()  # by which a later job knows the same failure
+
+
+@dataclass(frozen=True)
+class Skip:
+    reason: str
+    reply: str = ""  # Markdown for whoever gave the command, if the reason is not enough

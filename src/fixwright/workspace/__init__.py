@@ -1,0 +1,1 @@
+"""Git, and the gateway to the private tree's files."""

@@ -1,0 +1,112 @@
+"""The repository on GitHub, through git. The token is passed to each command and never stored."""
+
+import re
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from fixwright.values.clock import Clock
+from fixwright.values.errors import Failure
+from fixwright.values.secrets import basic_auth
+from fixwright.workspace.command import GitError
+from fixwright.workspace.store import Store
+
+_MIRROR = "refs/mirror/"
+_DENIED = re.compile(r"error: 40[134]|could not read Username|Authentication failed|not found|denied|not granted")
+_DECLINED = re.compile(r"\[remote rejected\]|\[rejected\]|couldn't find remote ref|not our ref")
+_PASSING = re.compile(r"due to timeout|Internal Server Error")
+_RACE = re.compile(
+    r"stale info|cannot lock ref|failed to update ref|atomic transaction failed|reference already exists"
+)
+
+
+class Remote:
+    def __init__(self, store: Store, url: str, token: str, clock: Clock) -> None:
+        self._store, self._url, self._clock = store, f"{url}.git", clock
+        header = f"http.{self._url}.extraheader"
+        config = (
+            ("credential.helper", ""),
+            (header, ""),  # drops any header from the machine's settings: GitHub refuses two
+            (header, f"Authorization: Basic {basic_auth(token)}"),
+            ("http.lowSpeedLimit", "1"),
+            ("http.lowSpeedTime", "60"),
+            ("push.gpgSign", "false"),
+        )
+        # The machine's own settings apply here, for its proxy and its certificates.
+        self._git = replace(store.git, config=config, isolated=False)
+        self._known: dict[str, str] = {}
+
+    def fetch(self, refs: Iterable[str], again: bool = False) -> None:
+        """Fetch the tips of those refs that exist, in one exchange. A name may end in `/*`."""
+        wanted = [ref for ref in dict.fromkeys(refs) if again or ref not in self._known]
+        if not wanted:
+            return
+        # Only a pattern may match nothing, so each name gets a `*` where it matches the empty string.
+        patterns = [ref if "*" in ref else f"{ref[:6]}*{ref[6:]}" for ref in wanted]
+        self._fetch("--depth=1", "--prune", *(f"+{pattern}:{_MIRROR}{pattern}" for pattern in patterns))
+        rows = self._store.git.text("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", _MIRROR).split("\n")
+        found = dict(row.split(" ") for row in rows if row)
+        for ref in wanted:
+            below = (sha for name, sha in found.items() if ref.endswith("*") and name.startswith(ref[:-1]))
+            self._known[ref] = found.get(ref) or next(below, "")
+
+    def tip(self, ref: str) -> str:
+        """Blank if there is no such ref."""
+        self.fetch([ref])
+        return self._known[ref]
+
+    def obtain(self, commit: str, parents: bool = False) -> bool:
+        """Make sure that a commit is here, joined to its `parents` if those are. False if GitHub does not have it."""
+        if commit in self._known.values() or self._store.has(commit):
+            return True
+        try:
+            self._fetch(*["--depth=1"] * (not parents), commit)
+        except GitError as error:
+            if not _DECLINED.search(error.detail):
+                raise
+            return False
+        return True
+
+    def push(self, updates: Mapping[str, tuple[str, str]], rehearse: bool = False) -> bool:
+        """Move each ref from the first commit (blank: absent) to the second, all or none. False if one has moved."""
+        leases = [f"--force-with-lease={ref}:{old}" for ref, (old, _) in updates.items()]
+        specs = [f"{new}:{ref}" for ref, (_, new) in updates.items()]
+        try:
+            # A push whose answer was lost is safe to repeat: git finds the refs up to date.
+            self._run("push", "--atomic", "--porcelain", *["--dry-run"] * rehearse, *leases, self._url, *specs)
+        except GitError as error:
+            if _RACE.search(error.detail):
+                return False
+            if _DENIED.search(error.detail) and not _DECLINED.search(error.detail):
+                raise Failure(
+                    "The token cannot push to this repository. Give the job `contents: write` under `permissions:`, "
+                    "or pass a `github_token` that has it and has not expired."
+                ) from None
+            raise
+        if not rehearse:
+            self._known.update({ref: new for ref, (_, new) in updates.items()})
+        return True
+
+    def _fetch(self, *what: str) -> None:
+        try:
+            self._run("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", self._url, *what)
+        except GitError as error:
+            if _DENIED.search(error.detail):
+                raise Failure(
+                    f"The token cannot read {self._url}. Give the job `contents: write` under `permissions:`, "
+                    "or pass a `github_token` that has it and has not expired."
+                ) from None
+            raise
+
+    def _run(self, *arguments: str) -> None:
+        for pause in (0.5, 2, 5, None):
+            try:
+                self._git(*arguments, seconds=self._clock.patience(900))
+                return
+            except GitError as error:
+                final = (_DENIED.search(error.detail) or _DECLINED.search(error.detail)) and not _PASSING.search(
+                    error.detail
+                )
+                if final or pause is None or self._clock.patience(pause) < pause:
+                    raise
+                time.sleep(pause)

@@ -1,0 +1,207 @@
+"""The run's private repository. It borrows the objects of the user's checkout, and never writes there."""
+
+import itertools
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fixwright.values.change import REGULAR, SUBMODULE, FileChange
+from fixwright.workspace.command import Git, joined
+from fixwright.workspace.files import Files
+
+NAME, EMAIL = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
+# A file in a private tree holds its blob's exact bytes, and no attribute can hide it from a diff or a search.
+_ATTRIBUTES = "* -text -eol -ident -working-tree-encoding !diff !merge\n"
+_DIFF = ("--binary", "--no-renames", "--no-ext-diff", "--no-textconv")
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    id: str
+
+
+class Store:
+    def __init__(self, scratch: Path, lender: Path | None = None) -> None:
+        """`lender` is the git folder of a checkout whose objects are all present."""
+        self.scratch, self.folder = scratch, scratch / "git"
+        self._numbers = itertools.count()
+        self._entries: dict[str, dict[str, Entry]] = {}
+        _lay_out(self.folder, "ref: refs/heads/none")
+        self.objects = [self.folder / "objects"]
+        identity = {
+            f"GIT_{role}_{k}": v for role in ("AUTHOR", "COMMITTER") for k, v in (("NAME", NAME), ("EMAIL", EMAIL))
+        }
+        self.git = Git(scratch, identity).using(GIT_DIR=self.folder)
+        if lender:
+            self.git = self.git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted(lender / "objects"))
+            if (lender / "shallow").exists():
+                shutil.copy(lender / "shallow", self.folder)
+            if os.name == "posix":  # the sandbox shows another tree at the checkout's path, so it needs another name
+                self.objects.append(scratch / "borrowed")
+                self.objects[-1].symlink_to(lender / "objects")
+
+    def new_path(self, purpose: str) -> Path:
+        return self.scratch / f"{purpose}{next(self._numbers)}"
+
+    def has(self, commit: str) -> bool:
+        return bool(self.git("rev-parse", "-q", "--verify", f"{commit}^{{commit}}", ok=(0, 1)))
+
+    def tree_of(self, commit: str) -> str:
+        return self.git.text("rev-parse", f"{commit}^{{tree}}")
+
+    def parents(self, commit: str) -> list[str]:
+        return self.git.text("rev-parse", f"{commit}^@").split()
+
+    def entries(self, commit: str) -> dict[str, Entry]:
+        """Every file of a commit or a tree. The result is shared: do not change it."""
+        if commit not in self._entries:
+            rows = (row.partition("\t") for row in self.git.names("ls-tree", "-r", "-z", commit))
+            self._entries[commit] = {path: Entry(facts[:6], facts[-40:]) for facts, _, path in rows}
+        return self._entries[commit]
+
+    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
+        """The content behind each id or `commit:path`, or `None` where there is no such file."""
+        if not names:
+            return []
+        output, at = self.git("cat-file", "--batch", "-z", stdin=joined(list(names))), 0
+        found: list[bytes | None] = []
+        for name in names:
+            if output.startswith(missing := os.fsencode(f"{name} missing\n"), at):
+                found.append(None)
+                at += len(missing)
+                continue
+            start = output.index(b"\n", at) + 1
+            _, kind, size = output[at:start].split()
+            found.append(output[start : start + int(size)] if kind == b"blob" else None)
+            at = start + int(size) + 1
+        return found
+
+    def read(self, commit: str, path: str) -> bytes | None:
+        return self.blobs([f"{commit}:{path}"])[0]
+
+    def differences(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+        rows, found = iter(self.git.names("diff-tree", "-r", "-z", "--no-renames", old, new)), {}
+        for facts, path in zip(rows, rows, strict=True):
+            old_mode, new_mode, old_id, new_id, _ = facts[1:].split()
+            before, after = Entry(old_mode, old_id), Entry(new_mode, new_id)
+            found[path] = (before if int(old_mode) else None, after if int(new_mode) else None)
+        return found
+
+    def changes(self, old: str, new: str, wanted: Callable[[str], bool] = bool) -> list[FileChange]:
+        """Each changed file with its content on both sides. Submodules are left out."""
+        pairs = {
+            path: sides
+            for path, sides in self.differences(old, new).items()
+            if wanted(path) and not any(entry and entry.mode == SUBMODULE for entry in sides)
+        }
+        ids = list({entry.id for sides in pairs.values() for entry in sides if entry})
+        content = dict(zip(ids, self.blobs(ids), strict=True))
+        return [
+            FileChange(
+                path,
+                content[before.id] if before else None,
+                content[after.id] if after else None,
+                before.mode if before else REGULAR,
+                after.mode if after else REGULAR,
+            )
+            for path, (before, after) in pairs.items()
+        ]
+
+    def patch(self, old: str, new: str) -> bytes:
+        return b"" if old == new else self.git("diff-tree", "-p", *_DIFF, old, new)
+
+    def line_counts(self, old: str, new: str) -> dict[str, tuple[str, str]]:
+        """Lines added and removed in each file; both are "-" for a binary one."""
+        rows = (row.split("\t", 2) for row in self.git.names("diff-tree", "-r", "-z", "--numstat", old, new))
+        return {path: (added, removed) for added, removed, path in rows}
+
+    def diff(self, changes: Iterable[FileChange]) -> bytes:
+        """A patch for changes that are in no tree yet. It costs the same in a repository of any size."""
+        folder = self.new_path("diff")
+        for side in "ab":
+            (folder / side).mkdir(parents=True)
+        for change in changes:
+            Files(folder / "a").put(change.path, change.before, change.old_mode)
+            Files(folder / "b").put(change.path, change.after, change.new_mode)
+        git = Git(folder, self.git.env)
+        patch = git("diff", "--no-index", "--no-prefix", *_DIFF, "a", "b", ok=(0, 1))
+        shutil.rmtree(folder)
+        return patch
+
+    def index(self, tree: str | None) -> Git:
+        """Git with a new index that holds this tree."""
+        git = self.git.using(GIT_INDEX_FILE=self.new_path("index"))
+        if tree:
+            git("read-tree", tree)
+        return git
+
+    def stage(self, git: Git, changes: Sequence[FileChange]) -> None:
+        written = [(self.new_path("blob"), change) for change in changes if change.after is not None]
+        for file, change in written:
+            file.write_bytes(change.after or b"")
+        names = "".join(f"{file.name}\n" for file, _ in written).encode()
+        ids = self.git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
+        entries: dict[str, Entry | None] = {change.path: None for change in changes}
+        for (file, change), blob in zip(written, ids, strict=True):
+            entries[change.path] = Entry(change.new_mode, blob)
+            file.unlink()
+        set_entries(git, entries)
+
+    def tree_with(self, tree: str | None, changes: Sequence[FileChange]) -> str:
+        git = self.index(tree)
+        self.stage(git, changes)
+        return git.text("write-tree")
+
+    def commit(self, tree: str, parents: Sequence[str], message: str = "Work in progress") -> str:
+        options = [word for parent in parents for word in ("-p", parent)]
+        return self.git.text("commit-tree", tree, *options, stdin=message.encode())
+
+    def merge(self, base: str, ours: str, theirs: str) -> tuple[str, list[str]]:
+        """The merged tree and the paths in conflict. It needs no history, so a depth-1 fetch is enough."""
+        root = self.commit(f"{base}^{{tree}}", [])
+        sides = [self.commit(f"{side}^{{tree}}", [root]) for side in (ours, theirs)]
+        tree, *conflicts = self.git.names(
+            "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *sides, ok=(0, 1)
+        )
+        return tree, conflicts
+
+    def check_out(self, commit: str) -> tuple[Path, Git]:
+        """A new folder that holds this commit as a clean HEAD.
+
+        Its `.git` is for the sandbox alone. Our own git never reads it, since sandboxed code can write settings there.
+        """
+        folder, index = self.new_path("tree"), self.new_path("index")
+        _lay_out(folder / ".git", commit)
+        (folder / ".git/objects/info/alternates").write_bytes(b"".join(os.fsencode(p) + b"\n" for p in self.objects))
+        git = Git(folder, self.git.env).using(GIT_WORK_TREE=folder, GIT_INDEX_FILE=index)
+        git("read-tree", "--reset", "-u", commit)
+        shutil.copy2(index, folder / ".git/index")
+        if (self.folder / "shallow").exists():
+            shutil.copy(self.folder / "shallow", folder / ".git")
+        return folder, git
+
+
+def set_entries(git: Git, entries: dict[str, Entry | None]) -> None:
+    rows = sorted(f"{e.mode} {e.id}\t{path}" if e else f"0 {'0' * 40}\t{path}" for path, e in entries.items())
+    git("update-index", "-z", "--index-info", stdin=joined(rows))
+
+
+def quoted(path: Path) -> str:
+    """A path for one of git's lists of paths, where a colon would end it."""
+    return '"{}"'.format(path.as_posix().replace("\\", "\\\\").replace('"', '\\"'))
+
+
+def _lay_out(folder: Path, head: str) -> None:
+    for name in ("objects/info", "refs", "info"):
+        (folder / name).mkdir(parents=True)
+    posix = str(os.name == "posix").lower()
+    files = {
+        "HEAD": f"{head}\n",
+        "config": f"[core]\n\trepositoryformatversion = 0\n\tfilemode = {posix}\n\tsymlinks = {posix}\n",
+        "info/attributes": _ATTRIBUTES,
+    }
+    for name, text in files.items():
+        (folder / name).write_bytes(text.encode())
