@@ -24,7 +24,7 @@ from pathlib import Path
 
 from fixwright.briefing.filemap import file_map
 from fixwright.briefing.pointers import pointed_code
-from fixwright.briefing.pointers.languages import is_aside, is_source, is_test
+from fixwright.briefing.pointers.languages import is_sidelined, is_source
 
 FIX = re.compile(r"\A.*\b(?:fix(?:e[sd])?|bug(?:fix)?)\b|^fixes:? +(?:#|https:)", re.I | re.M)
 CHORE = re.compile(
@@ -65,7 +65,7 @@ class Checkout:
         return file.read_bytes() if file.is_file() and not file.is_symlink() else None
 
     def grep(self, arguments: Sequence[str]) -> bytes:
-        command = ["git", "grep", "-I", *arguments]
+        command = ["git", "grep", "--cached", "-I", *arguments]
         with subprocess.Popen(command, cwd=self.root, env=self.env, stdout=subprocess.PIPE) as git:
             return git.stdout.read(8_000_000)
 
@@ -93,7 +93,7 @@ def fixes(checkout: Checkout) -> Iterator[Fix]:
         if not FIX.search(message) or CHORE.search(message.partition("\n")[0]):
             continue
         modified = checkout.text("diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", parent, commit).split("\0")
-        sources = [path for path in modified if is_source(path) and not is_test(path) and not is_aside(path)]
+        sources = [path for path in modified if is_source(path) and not is_sidelined(path)]
         if 1 <= len(sources) <= 3:
             diffs = {path: checkout.text("diff-tree", "-U0", parent, commit, "--", path) for path in sources}
             yield Fix(parent, LISTING.sub("", message), {path: hunks(diff) for path, diff in diffs.items()})
@@ -151,17 +151,17 @@ def generate(checkout: Checkout, files: int) -> dict[str, str]:
     """Fill the checkout with modules of 40 lines, and return tasks about it."""
     chance = random.Random(0)
     nouns = ["order", "price", "user", "cart", "stock", "parcel", "invoice", "route", "token", "batch", "tax", "zone"]
-    for number in range(files):
+    texts = {"pkg/ship.py": "def postage_for(weight):\n    raise KeyError('no rate for this zone')\n"}
+    for number in range(files - 1):
         a, b = chance.sample(nouns, 2)
-        file = checkout.root / f"pkg/area{number % 50}/part{number % 2_000}/{a}_{number}.py"
-        file.parent.mkdir(parents=True, exist_ok=True)
         function = f"def {a}_{b}_{number}_N({a}):\n    if not {a}:\n        raise ValueError({b!r})\n    return 1\n\n"
-        file.write_text("".join(function.replace("_N", f"_{n}") for n in range(8)))
-    (checkout.root / "pkg/ship.py").write_text(
-        "def postage_for(weight):\n    raise KeyError('no rate for this zone')\n"
-    )
+        path = f"pkg/area{number % 50}/part{number % 2_000}/{a}_{number}.py"
+        texts[path] = "".join(function.replace("_N", f"_{n}") for n in range(8))
+    stream = ["commit refs/heads/main\ncommitter Bench <bench@example.test> 0 +0000\ndata 0\n"]
+    stream += [f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in sorted(texts.items())]
     checkout.git("init", "-q")
-    checkout.git("update-index", "--add", "--info-only", "-z", "--stdin", stdin=checkout.git("ls-files", "-oz"))
+    checkout.git("fast-import", "--depth=0", stdin="".join(stream).encode())
+    checkout.git("read-tree", "--reset", "-u", "main")
     frames = [f'  File "/srv/app/{path}", line 3, in step_{n}\n' for n, path in enumerate(checkout.paths()[:700])]
     return {
         "a vague issue": "The total leaves out the first price.",

@@ -60,6 +60,7 @@ def repository(tmp_path_factory):
         "tests/test_ship.py": f"{padding}def postage_for(weight):\n    return 'a fake'\n",
         "cmd/serve_test.go": long("served"),
         "web/bundle.js": "function postage_for(){};" * 4_000,
+        "README.md": "# Shop\n",
         "logo.png": b"\x89PNG\0\0",
         "pkg/legacy.py": b"\xef\xbb\xbfa = 1\r\nb = '\xe9\x0c'\r\nc = 3\r\n",
     }
@@ -106,6 +107,8 @@ def test_a_place_is_followed(repository, text, path):
         'File "/usr/lib/python3.11/json/scanner.py", line 150',
         "index.js:150",
         "See logo.png",
+        f"{'Oh. ' * 60} I have read README.md",
+        '  File "/v/site-packages/other/api.py", line 9, in pause\n    return postage_for(1)',
         "pkg/rates.py:9999",
     ],
 )

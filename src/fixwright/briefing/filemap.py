@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from fixwright.briefing.pointers.languages import is_aside, is_source, is_test
+from fixwright.briefing.pointers.languages import is_sidelined, is_source
 
 FEW = 12  # the names that stand for a folder too long to list
 
@@ -72,7 +72,7 @@ def _parent(path: str) -> str:
 
 
 def _interest(path: str, folder: _Folder) -> float:
-    sidelined = path.startswith(".") or is_test(path) or is_aside(path)
+    sidelined = path.startswith(".") or is_sidelined(path)
     return folder.sources / (folder.sources + 20) / (20 if sidelined else 1) + 0.001 / path.count("/")
 
 
@@ -91,7 +91,7 @@ def _open(path: str, tree: dict[str, _Folder], room: int) -> dict[str, str]:
 def _listing(path: str, names: Sequence[str], most: int) -> str:
     shown = names
     if len(names) > most:
-        shown = heapq.nsmallest(most, names, key=lambda name: (not is_source(name), name[0] == ".", is_test(name)))
+        shown = heapq.nsmallest(most, names, key=lambda name: (not is_source(name), name[0] == ".", "test" in name))
     more = [f"(+{len(names) - most} files)"] if len(names) > most else []
     return " ".join([f"{_quoted(path) or './'}:", *map(_quoted, sorted(shown)), *more])
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from .languages import LIBRARY
+
 MOST_NAMES, MOST_PHRASES, MOST_WORDS, MOST_MODULES = 40, 24, 24, 100
 
 _COMMON = frozenset(
@@ -22,7 +24,13 @@ _COMMON = frozenset(
         claude traceback recent last file line self true false none null nil def return import src com org www""",
     )
 )
-_ADDRESS = re.compile(r"\bhttps?://\S++")
+_NOISE = re.compile(
+    r"\bhttps?://\S++"
+    r"|^#{2,4} [A-Za-z][a-z ?]{0,40}\r?$|^[-*] \[[ xX]\] I\b.*"  # an issue template's headings and pledges
+    rf"|^  File .{{0,300}}?{LIBRARY.pattern}.*(?:\n    .*)?"  # the frames of a dependency
+    rf"|^[ \t]++at .{{0,300}}?{LIBRARY.pattern}.*",
+    re.M,
+)
 _CHAIN = re.compile(r"(?<![\w$])[A-Za-z_]\w*+(?:(?:\.|::|#|->|\\)[A-Za-z_]\w*+)*+", re.ASCII)
 _CODE_SPAN = re.compile(r"(?<!`)``?([^`\n]{1,200}+)``?(?!`)")
 _SHAPED = re.compile(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
@@ -57,7 +65,7 @@ def words_of(text: str) -> list[str]:
 
 
 def clues_in(text: str) -> Clues:
-    text = _ADDRESS.sub(" ", text)
+    text = _NOISE.sub(" ", text)
     chains = list(_chains(text))
     return Clues(
         names=_best(_names(chains), MOST_NAMES),

@@ -1,6 +1,9 @@
-"""What source files, tests and definitions look like in the common languages."""
+"""What source files and definitions look like in the common languages."""
 
 import re
+from functools import lru_cache
+
+from fixwright.rules.testfiles import is_test
 
 SOURCE = frozenset(
     re.findall(
@@ -11,9 +14,8 @@ SOURCE = frozenset(
 )
 PACKAGE_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})  # these go by their folder's name
 
-_TEST = re.compile(
-    r"(?:^|[/_.-])(?:tests?|testing/test|specs?|__tests__|testdata|fixtures?|e2e|conftest|regress)[/_.-]"
-    r"|[a-z](?:Tests?|Spec)[./]"
+LIBRARY = re.compile(  # in the path of a dependency or of a standard library
+    r"(?:-packages|node_modules|/lib/python[\d.]*|/rustc|\.cargo|/pkg/mod|/go/src|/gems|node:\w+|java\.base)[/\\]"
 )
 _ASIDE = re.compile(
     r"(?:^|/)(?:docs?|examples?|samples?|demos?|bench|benches|benchmarks?|dist|vendor|third_party|node_modules)/"
@@ -41,13 +43,10 @@ def is_source(path: str) -> bool:
     return path.rpartition(".")[2] in SOURCE
 
 
-def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
-
-
-def is_aside(path: str) -> bool:
-    """Whether this is an example, or generated or vendored code: seldom where a fix belongs."""
-    return bool(_ASIDE.search(path))
+@lru_cache(maxsize=50_000)
+def is_sidelined(path: str) -> bool:
+    """Whether this is a test, an example, or generated or vendored code: seldom where a fix belongs."""
+    return is_test(path) or bool(_ASIDE.search(path))
 
 
 def defined_by(line: str) -> str | None:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from .clues import prominence, words_of
-from .languages import PACKAGE_FILES
+from .languages import LIBRARY, PACKAGE_FILES
 
 MOST_ALIKE = 4  # a mention that fits more files than this points at none
 MOST_MENTIONS = 2_000
+OPENING = 200  # characters; further on, a README or a lock file is mentioned in passing
 FOLDER_SHARE = 0.5  # what a word counts for in a folder's name, against a file's
 
 _JVM_FRAME = re.compile(r"\bat (?:[\w.@]*+/){0,2}((?:[a-z_]\w*+\.)++)[\w$.<>]++\((\w++\.\w++:\d)")
@@ -22,7 +23,7 @@ _LINE = re.compile(
 )
 _LINE_BEFORE = re.compile(r"\b[Ll]ines? (\d{1,7})(?:-(\d{1,7}))? (?:of|in) \S*$")
 _PATH_START = re.compile(r"(?<![\w.-])")
-_LIBRARIES = re.compile(r"(?:-packages|node_modules|/lib/python[\d.]*|/rustc|\.cargo|/pkg/mod|/go/src|/gems|node:\w+)/")
+_ROUTINE = re.compile(r"(?i:readme|contributing|changelog|code_of_conduct|security)\.|package\.json|.*[.-]lock\b")
 _TEST_AFFIX = re.compile(r"^test[_-]|[_.-](?:test|spec)$|Tests?$")
 
 
@@ -63,6 +64,8 @@ def places_in(text: str, paths: Sequence[str]) -> list[Place]:
         if not matches:
             continue
         line = _LINE.match(text, mention.end()) or _LINE_BEFORE.search(written)
+        if not line and mention.start() > OPENING and _ROUTINE.match(mention[0]):
+            continue
         first, last = (int(line[1]), int(line[2] or line[1])) if line else (0, 0)
         deeper_frames = text.count('  File "', mention.end(), mention.end() + 3_000)  # Python's innermost comes last
         weight = certainty * prominence(mention.start()) / len(matches) / (1 + deeper_frames / 20)
@@ -79,7 +82,7 @@ def _resolve(written: str, shortest: int, index: Endings) -> tuple[list[str], fl
             continue
         if "/" in ending or not rest.endswith("/") or rest.endswith(("./", "-packages/")):
             return matches, 1
-        if _LIBRARIES.search(rest.rpartition(" ")[2]):  # a dependency's file that shares a name with one of ours
+        if LIBRARY.search(rest.rpartition(" ")[2]):  # a dependency's file that shares a name with one of ours
             break
         if ending in matches:
             return matches, 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from .clues import Clues, clues_in
 from .excerpts import Spot
-from .languages import is_aside, is_source, is_test
+from .languages import is_sidelined, is_source
 from .places import modules_named, named_alike, places_in
 from .search import Grep, Lines, find_code, find_words
 
@@ -47,7 +47,7 @@ def ranked_spots(text: str, paths: Sequence[str], grep: Grep) -> list[Spot]:
 
 
 def _standing(path: str) -> float:
-    return SIDELINED if is_test(path) or is_aside(path) else 1
+    return SIDELINED if is_sidelined(path) else 1
 
 
 def _score(path: str, evidence: Evidence) -> float:
