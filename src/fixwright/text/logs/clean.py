@@ -13,6 +13,7 @@ SET_UP, CLEAN_UP = "Set up job", "Post job cleanup"
 
 _BLOCK = 1 << 18
 _STAMP = re.compile(rb"\n\d\d\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d++)?Z ?")
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*+m")  # nearly every escape, and quicker to find than the rest
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+|[()].|[=>78\\M])")
 _OVERWRITTEN = re.compile(rb"\n[^\n]*\r(?=[^\r\n])")
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
@@ -37,7 +38,9 @@ _RENAMED = (
 
 def cleaned(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for block in _blocks(chunks):
-        block = _ESCAPE.sub(b"", _STAMP.sub(b"\n", block.replace(b"\xef\xbb\xbf", b"")))
+        block = _COLOUR.sub(b"", _STAMP.sub(b"\n", block.replace(b"\xef\xbb\xbf", b"")))
+        if b"\x1b" in block:
+            block = _ESCAPE.sub(b"", block)
         if b"\r" in block:
             block = _OVERWRITTEN.sub(b"\n", block.replace(b"\r\n", b"\n"))
         block = block.translate(None, _CONTROLS)

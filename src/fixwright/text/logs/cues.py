@@ -31,7 +31,7 @@ _FILE = r"[^ \t\n:(]++"
 _TROUBLE = r"ERROR\b|FATAL\b|FAILED\b|\[(?:ERROR|FATAL)\]|[Ee]rror[:\[]|[Ff]atal:"
 _EXCEPTION = r"[\w.$]++(?:(?<=Error)|(?<=Exception)|(?<=Failure)|(?<=Interrupt)|(?<=Exit))"
 
-CUES = (
+CUES = (  # the weightiest first
     Cue("pytest", VERDICT, 25, 12, r"E   +\S"),
     Cue("pytest", VERDICT, 0, 1, r"(?:FAILED|ERROR) (?:\[[\d.]++s\] )?[^\s:]++(?:::|(?<=\.py)(?: - |$))"),
     Cue("unittest", VERDICT, 0, 60, r"(?:FAIL|ERROR)(?: \[[\d.]++s\])?: (?:test\S*+|\S++ \([\w.]++\))"),
@@ -78,11 +78,12 @@ CUES = (
 _ANNOTATION = Cue("the runner", TROUBLE, 5, 8, re.escape(ERROR))
 _HINT = Cue(GENERIC, HINT, 3, 4, "")
 
-WORDS = (
+STRONG_WORDS = ("error", "fail", "fatal", "exception", "panic", "not ")
+_WORDS = (
     *("error", "fail", "fatal", "exception", "panic", "assert", "denied", "refused", "not found", "no such", "cannot"),
     *("could not", "couldn't", "unable to", "timed out", "invalid", "expected", "mismatch", "missing", "abort"),
 )
-_WORD = re.compile("|".join(WORDS))
+_WORD = re.compile("|".join(_WORDS))
 _HARMLESS = re.compile(r"\b(?:0|no) (?:errors?|fail\w*+)|(?:errors|failures|failed)[:=] ?0\b|[-_/]w?errors?\b|xfail")
 # Lines that report progress or success, whatever words they hold.
 QUIET = re.compile(
@@ -100,8 +101,8 @@ _PREFIX = rf"{re.escape(ERROR)}|#\d++ [\d.]++ |[\w@/.-]++(?: ++\| |:[a-z][\w:-]*
 
 @cache
 def finder(weight: int) -> re.Pattern[str]:
-    """Finds a newline followed by any cue of this weight."""
-    rows = [cue.pattern for cue in CUES if cue.weight == weight]
+    """Finds a newline followed by any cue of this weight or more."""
+    rows = [cue.pattern for cue in CUES if cue.weight >= weight]
     located = [row.removeprefix(_FILE) for row in rows if row.startswith(_FILE)]  # one scan of the name serves them all
     return _after_newline(
         "|".join([*(row for row in rows if not row.startswith(_FILE)), f"{_FILE}(?:{'|'.join(located)})"])
@@ -115,9 +116,8 @@ def _after_newline(pattern: str) -> re.Pattern[str]:
 
 def cue_of(line: str) -> Cue | None:
     text = "\n" + line
-    for weight in (VERDICT, TROUBLE):
-        if finder(weight).match(text):
-            return next(cue for cue in CUES if cue.weight == weight and _after_newline(cue.pattern).match(text))
+    if finder(TROUBLE).match(text):
+        return next(cue for cue in CUES if _after_newline(cue.pattern).match(text))
     if line.startswith(ERROR):
         return _ANNOTATION
     return _HINT if worry(line) >= 0 and not QUIET.match(line) else None

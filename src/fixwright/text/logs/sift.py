@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fixwright.text.logs.clean import ERROR, STEP
-from fixwright.text.logs.cues import HINT, TROUBLE, VERDICT, WORDS, finder
+from fixwright.text.logs.cues import HINT, STRONG_WORDS, TROUBLE, VERDICT, finder
 
 _PIECE = 8192
 _TAIL = 8  # pieces
-_ROOM = 4_000_000  # bytes, with a charge for each line
+_ROOM = 2_500_000  # bytes, with a charge for each line
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _STEP, _ERROR = f"\n{STEP}".encode(), f"\n{ERROR}".encode()
 _ESSENTIAL = VERDICT + 1
@@ -86,11 +86,10 @@ class _Step:
             self.shapes.clear()
             self.remembered = 0
         self.shapes |= new
-        for weight in (VERDICT, TROUBLE):
-            if finder(weight).search(text):
-                return weight
+        if found := finder(TROUBLE).search(text):
+            return VERDICT if finder(VERDICT).search(text, found.start()) else TROUBLE
         lower = text.lower()
-        return HINT if any(word in lower for word in WORDS) else 0
+        return HINT if any(word in lower for word in STRONG_WORDS) else 0
 
     def close(self, kept: _Best) -> None:
         bonus = _ESSENTIAL if self.section.failed else 0

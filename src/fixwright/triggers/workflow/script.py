@@ -32,7 +32,7 @@ class Command(NamedTuple):
 
 def commands(script: str) -> Iterator[Command]:
     at, start, end, depth, fixed = 0, -1, 0, 0, False
-    heredoc = None
+    heredoc, subshells = None, 0
     while token := _TOKEN.match(script, at):
         word, at = token[0], token.end()
         if word == "\n" and heredoc:
@@ -41,12 +41,14 @@ def commands(script: str) -> Iterator[Command]:
             heredoc = None
         elif not depth and not heredoc and (token["end"] or word == ")"):
             if start >= 0:
-                label = word == ")" and script.count("(", 0, start) <= script.count(")", 0, start)  # of a `case`
+                label = word == ")" and not subshells  # of a `case`
                 text = script[start:end]
                 yield Command(text, start, end, fixed or label or bool(_STRUCTURE.match(text)))
             start, fixed = -1, fixed and word in ("&&", "||")
+            subshells = max(0, subshells - (word == ")"))
         elif start < 0 and (word in _KEYWORDS or word == "("):
             fixed |= word in _OPENERS
+            subshells += word == "("
         elif not token["comment"] and word.strip() not in ("", "\\"):
             heredoc = token["heredoc"] or heredoc
             depth = max(0, depth + (word == "(") - (word == ")"))
