@@ -111,7 +111,7 @@ def _without_body(match: re.Match[str]) -> str:
 
 def _read(body: list[ast.stmt], scope: Scope, prefix: str) -> Scope:
     for node in body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             scope.definitions.setdefault(node.name, []).append(_define(node, prefix))
         elif isinstance(node, ast.Import):
             for alias in node.names:
@@ -121,7 +121,7 @@ def _read(body: list[ast.stmt], scope: Scope, prefix: str) -> Scope:
             source = "." * node.level + (f"{node.module}." if node.module else "")
             scope.stars += [source for alias in node.names if alias.name == "*"]
             scope.imports |= {alias.asname or alias.name: source + alias.name for alias in node.names}
-        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
             _assign(node, scope)
         elif isinstance(node, ast.If) and _dotted(getattr(node.test, "left", node.test)) == "__name__":
             continue
@@ -158,8 +158,10 @@ def _define(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, prefix:
 
 def _dotted(node: ast.expr) -> str:
     """The name that an expression starts from: `a.b` for `a.b[c]` and `a.b(c)`."""
+    if isinstance(node, ast.Name):
+        return node.id
     if isinstance(node, ast.Attribute):
         return f"{_dotted(node.value)}.{node.attr}"
     if isinstance(node, ast.Subscript | ast.Call):
         return _dotted(node.value if isinstance(node, ast.Subscript) else node.func)
-    return node.id if isinstance(node, ast.Name) else "?"
+    return "?"

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Pages and passages that speak of the past, of plans or of the reader's own project may name what is not here.
 _NOT_ABOUT_NOW = re.compile(
-    r"migrat|upgrad|deprecat|histor|release|breaking|roadmap|proposal|template|(^|/)v?\d+\.\d+[^/]*\Z"
+    r"migrat|upgrad|deprecat|histor|release|breaking|roadmap|proposal|template|ep-?\d|(^|/)v?\d+\.\d+[^/]*\Z"
     r"|(^|/)(blog|_?posts|news|adrs?|rfcs?|decisions|archived?|plans?|versioned_docs|tests?)/",
     re.I,
 )
@@ -27,12 +27,13 @@ _PAST = re.compile(
     r"remov|deprecat|renam|replac|former|previous|no longer|used to|\bmoved\b|\b(old|legacy|was)\b", re.I
 )
 _IMAGINED = re.compile(
-    r"\b(creat\w+|add|new|e\.g|example|instance|such as|like|say|suppose|imagine|your|generat\w+|sav\w+|writ\w+"
-    r"|named|called|if you)\b",
+    r"\b(creat\w+|add(?! up)|new|e\.g|for (example|instance)|such as|like|say|suppose|imagine|your|generat\w+|sav\w+"
+    r"|writ\w+|named|called|if you)\b",
     re.I,
 )
+_KIND = r"(?:function|class|method|helper|decorator)\b"
 _PLACEHOLDER = re.compile(r"(?<![a-z])(foo|bar|baz|my|your|some|xx+|xyz|path/to|name\b|new[_-])|[a-z]?X{2}", re.I)
-_PATH = re.compile(r"(?:\./)?((?:[\w.-]++/)++(?:[\w.-]*\w)?)(?::\d+|::[\w:]+)?")
+_PATH = re.compile(r"(?:\./)?((?:[\w.-]++/)++(?:[\w.-]*\w)?|[\w-]++\.(?:py|sh|md|rst))(?::\d+|::[\w:]+)?")
 _COMMAND = re.compile(r"\s*+(?:\$ )?(?:(?:python3?|bash|sh|node|source|pytest|pip install -r) |(?=\./))(\S++)")
 _USUAL_FOLDERS = ("src", "lib", "docs", "doc", "scripts", "tools", "examples", "tests")
 _SOURCE_FILE = re.compile(r"\.(py|sh|[jt]sx?|go|rs|java|rb|[ch]|md|rst)\Z")
@@ -55,6 +56,25 @@ def dead_references(repository: Repository, paths: list[str]) -> Iterator[Scored
             for mention in checker.page(path).mentions:
                 for score, name, message in checker.faults(path, mention):
                     yield score + front, Finding(path, mention.line, "reference", name, message[:200])
+
+
+def _around(mention: Mention) -> tuple[str, str]:
+    """The words before a mention and after it. For a line of a code block, that is the block's introduction."""
+    before, _, after = mention.passage.partition(mention.text)
+    return before[-150:], after[:100]
+
+
+def _is_past(mention: Mention) -> bool:
+    return any(map(_PAST.search, _around(mention)))
+
+
+def _is_imagined(mention: Mention) -> bool:
+    return bool(_IMAGINED.search(_around(mention)[0]))
+
+
+def _is_said_to_be_code(mention: Mention) -> bool:
+    before, after = _around(mention)
+    return mention.text.endswith(")") or bool(re.search(rf"{_KIND} `+\Z", before) or re.match(rf"`+ {_KIND}", after))
 
 
 class _Checker:
@@ -98,7 +118,7 @@ class _Checker:
             return
         found = next((place for place in places if self._exists(place)), None)
         if found is None:
-            if not self._ignored(places[0]) and not self._is_built(posixpath.basename(target)):
+            if not self._ignored(places[0]) and not ("/" in path and self._is_built(target)):
                 yield 7, address, f"the link to `{address}` leads to no file{self._hint(target)}"
         elif anchor and found in self.repository.pages and (anchors := self.page(found).anchors) is not None:
             wanted = {slug(anchor), slug(re.sub(r"[-_]\d+\Z|^user-content-", "", anchor))}
@@ -115,6 +135,9 @@ class _Checker:
             return None
         if target.endswith(".html") or (by_site and posixpath.basename(stem) in self._page_names):
             return None
+        elsewhere = mention.form == "document" and self.repository.uses("intersphinx_mapping")
+        if elsewhere and target[0] != "/" and (posixpath.dirname(plain) or ".") not in self.repository.folders:
+            return None  # Sphinx goes on to look in other projects' docs
         # A page that another includes, or that a site serves as a folder, has its links resolved from elsewhere.
         bases = [folder, posixpath.splitext(path)[0]] if folder and not target.endswith(".md") else [folder]
         if target[0] == "/" or path.endswith(".rst"):
@@ -123,13 +146,15 @@ class _Checker:
 
     def _path(self, page: str, text: str, mention: Mention) -> Iterator[Fault]:
         match = _PATH.fullmatch(text)
-        if not match or ".." in text or _PLACEHOLDER.search(text) or _PAST.search(mention.passage):
+        if not match or ".." in text or _PLACEHOLDER.search(text) or _is_past(mention):
             return
         target = posixpath.normpath(match[1])
         top, own = target.partition("/")[0], "/" not in page or "contribut" in page.lower() or "develop" in page.lower()
-        if top == target or top.startswith(".") or _IMAGINED.search(mention.passage.replace(text, "")):
+        if top.startswith(".") or _is_imagined(mention):
             return
-        if top in self.repository.folders:
+        if top == target:
+            ours = "/" not in page and mention.form == "code"
+        elif top in self.repository.folders:
             ours = own or top not in _USUAL_FOLDERS or posixpath.dirname(target) in self.repository.folders - {top}
         else:
             ours = own and top in _USUAL_FOLDERS and bool(_SOURCE_FILE.search(target))
@@ -147,7 +172,7 @@ class _Checker:
         """A name that the page says is importable."""
         if not _NAME.fullmatch(dotted) or dotted.partition(".")[0] in sys.stdlib_module_names:
             return
-        if _PAST.search(mention.passage) or _PLACEHOLDER.search(dotted) or dotted.rpartition(".")[2] in self._declared:
+        if _is_past(mention) or _PLACEHOLDER.search(dotted) or dotted.rpartition(".")[2] in self._declared:
             return
         if self._is_library(dotted) and self.repository.resolve(dotted) is Unresolved.ABSENT:
             yield 6, dotted, f"`{dotted}` does not exist in the code"
@@ -155,7 +180,7 @@ class _Checker:
     def _code(self, page: str, mention: Mention) -> Iterator[Fault]:
         """A span of code may be anyone's, so it counts only if it looks like ours and no code has its last word."""
         match = _NAME.fullmatch(mention.text)
-        if not match or _PAST.search(mention.passage) or _PLACEHOLDER.search(match[1]):
+        if not match or _is_past(mention) or _PLACEHOLDER.search(match[1]):
             return
         dotted, parts = match[1], match[1].split(".")
         if self.repository.uses(parts[-1]) or _NOT_AN_ATTRIBUTE.fullmatch(parts[-1]) or parts[-1] in self._declared:
@@ -168,7 +193,8 @@ class _Checker:
             gone = set(map(id, found)) == {id(Unresolved.ABSENT)}
         else:
             theirs = hasattr(builtins, dotted) or dotted in self._introduced(page)
-            gone = bool(match[2]) and "/" not in page and not theirs and not _IMAGINED.search(mention.passage)
+            theirs = theirs or not page.lower().startswith("readme") or _is_imagined(mention)
+            gone = _is_said_to_be_code(mention) and not theirs
         if gone:
             yield 5, dotted, f"`{dotted}` does not exist in the code"
 
@@ -192,9 +218,10 @@ class _Checker:
         )
 
     def _is_built(self, name: str) -> bool:
-        """Whether the site's build may write this file: Sphinx's own pages, and data files that some code names."""
-        named = name.endswith((".txt", ".xml", ".json", ".pdf")) and self.repository.uses(name.rpartition("-")[2])
-        return name in _BUILT_PAGES or bool(named and name not in self._by_name)
+        """Whether the site's build may write this file: Sphinx's own pages, and data files beside a page that code names."""
+        words = re.findall(r"\w+", name)
+        named = name.endswith((".txt", ".xml", ".json", ".pdf")) and all(map(self.repository.uses, words))
+        return name.lstrip("/") in _BUILT_PAGES or (named and "/" not in name and name not in self._by_name)
 
     def _hint(self, target: str) -> str:
         same_name = self._by_name.get(posixpath.basename(target), [])

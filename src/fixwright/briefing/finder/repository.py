@@ -15,7 +15,7 @@ from fixwright.rules.prose.files import is_prose
 
 _LARGEST_FILE = 2_000_000
 _PAGES = (".md", ".markdown", ".mdx", ".rst")
-_NAME_BYTES = bytes(byte if re.match(rb"[\w.\x80-\xff]", bytes([byte])) else 32 for byte in range(256))
+_WORD_BYTES = bytes(byte if re.match(rb"[\w\x80-\xff]", bytes([byte])) else 32 for byte in range(256))
 # Bases from outside the repository that give a class no public methods of note.
 _PLAIN_BASES = re.compile(r"(\w+\.)?(object|ABC|Generic|Protocol|NamedTuple|TypedDict|\w*(Enum|Exception|Error))")
 
@@ -39,7 +39,7 @@ class Repository:
         self.opaque: set[str] = set()  # links and submodules: anything may lie behind them
         self.pages: dict[str, str] = {}
         self.modules: dict[str, Module] = {}
-        self.words = Counter[bytes]()  # in how many files, prose aside, each word or dotted name appears
+        self.words = Counter[bytes]()  # in how many files, prose aside, each word appears
         for path in sorted(paths):
             folder = posixpath.dirname(path)
             while folder and folder not in self.folders:
@@ -64,14 +64,13 @@ class Repository:
         if path.lower().endswith(_PAGES):
             self.pages[path] = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         elif not is_prose(path):
-            names = set(content.translate(_NAME_BYTES).split())
-            self.words.update(names.union(b" ".join(names).replace(b".", b" ").split()))
+            self.words.update(set(content.translate(_WORD_BYTES).split()))
         if path.endswith(".py"):
             text = content.decode("utf-8-sig", "replace")
             self.modules[path] = outline(path, text, documentable(path) and not has_generated_header(text))
 
     def uses(self, name: str) -> int:
-        """How many files other than prose hold this word or dotted name."""
+        """How many files other than prose hold this word."""
         return self.words[name.encode(errors="replace")]
 
     @cached_property
