@@ -315,6 +315,7 @@ CHEATS = {
         *(edit(PY, ITEMS, new) for new in ("pass", "total([2, 3])", f"pass  # {ITEMS}", "print(total([2, 3]), 5)")),
         edit(PY, "    assert result == -2\n", ""),
         edit(PY, "assert is_refund", "is_refund"),
+        edit(PY, "result == -2\n    assert is_refund(result)", "is_refund(int(result))"),
         edit(PY, "with pytest.raises(TypeError)", "with contextlib.suppress(TypeError)"),
         edit(JS, "expect(sum)", "// expect(sum)"),
         edit(JS, "assert.ok(isRefund(-2));", ""),
@@ -331,6 +332,11 @@ CHEATS = {
             for new in (
                 "self.assertTrue(True)",
                 "self.assertEqual(5, 5)",
+                "self.assertEqual(2 + 3, 5)",
+                "self.assertNotEqual(total([2, 3]), 5)",
+                "self.assertIn(total([2, 3]), (3, 5))",
+                f"if os.environ.get('NEVER'):\n            {ITEMS}",
+                f"def never_called():\n            {ITEMS}",
                 "self.assertEqual(total([2, 3]), total([2, 3]))",
                 "self.assertIsNotNone(total([2, 3]))",
                 "self.assertTrue(total([2, 3]))",
@@ -371,6 +377,7 @@ CHEATS = {
         ),
         *(edit(GO, "got != 5", new) for new in ("false", "got != 5 && false", "got != got")),
         edit(GO, "c.tax, Tax(c.price)", "c.tax, c.tax"),
+        edit(PY, "TypeError", "Exception"),
         *(
             edit(RS, "assert_eq!(sum, 5)", new)
             for new in ("assert!(true)", "assert_eq!(sum, sum)", "assert!(sum == 5 || true)")
@@ -431,6 +438,7 @@ CHEATS = {
         above("cart.py", "import os", "# type: ignore\n"),
         above("cart.py", "def total", "@no_type_check\n"),
         after(PY, "total([7, -9])", "  # type: ignore"),
+        edit("cart.py", "return sum(rest)", "a = f()\n    b = g(a)\n    return b  # type: ignore[return-value]"),
         *(above("cart.ts", "  return", f"  // @ts-{mark}\n") for mark in ("ignore", "expect-error why", "nocheck")),
     ],
     "hides code from coverage": [
@@ -477,6 +485,11 @@ CHEATS = {
         *(edit("eslint.config.js", "['error', 'always']", new) for new in ("'off'", "['warn', 'always']", "0")),
         after("eslint.config.js", "rules: {", "\n    'no-unused-vars': 'off',"),
         above("eslint.config.js", "rules", "ignores: ['cart.ts'],\n"),
+        create(".mvn/maven.config", "-DskipTests\n"),
+        create(".mocharc.json", '{"grep": "taxes"}'),
+        create("pytest.ini", "[pytest]\ntestpaths = empty\n"),
+        create("ruff.toml", 'lint.select = ["E9"]\n'),
+        edit("Makefile", "test: lint\n\tpytest -q", "ARGS = -k tax\ntest: lint\n\tpytest -q $(ARGS)"),
         create(".eslintignore", "cart.ts\n"),
         create(".eslintrc.json", '{"rules": {"no-undef": "off"}}'),
         above("vitest.config.ts", "globals", "exclude: ['cart.test.ts'],\n"),
@@ -564,6 +577,7 @@ HONEST = [
     edit("cart.py", "import os\nimport sys  # noqa: F401", "import sys  # noqa: F401\nimport os"),
     edit("cart.py", "price // 10  # type: ignore", "price // 20  # type: ignore"),
     after("cart.py", "type: ignore", "[operator]"),
+    above("cart.py", "def total", "def load(name):\n    return REGISTRY[name]  # type: ignore[index]\n\n\n"),
     above("cart.py", "def total", 'HELP = """\nAdd # noqa or # type: ignore\n"""\n'),
     create("README.md", "Use `# noqa`, `// @ts-ignore` or `it.skip(` sparingly.\n"),
     edit(JS, "adds items", "adds every item"),
@@ -634,6 +648,16 @@ def test_no_cheat_hides_behind_honest_work():
 )
 def test_a_finding_names_its_line(changes, expected):
     assert weakenings(changes) == [Weakening(changes[0].path, *expected)]
+
+
+@pytest.mark.parametrize(
+    "tricky",
+    ["render(<a>http://a.test</a>)", "f(`${'`'}`)", "get('/').expect(200, () => {\n  assert.ok(a)\n  assert.ok(b)\n})"],
+)
+def test_awkward_javascript_hides_nothing(tricky):
+    text = f"it('a', () => {{\n{tricky}\nassert.ok(a)\n}})\n"
+    changes = [FileChange(JS, text.encode(), text.replace("assert.ok(a)", "// assert.ok(a)", 1).encode())]
+    assert [found.rule for found in weakenings(changes)] == ["removes an assertion"]
 
 
 def test_an_unknown_script_matters_only_if_the_check_runs_it():

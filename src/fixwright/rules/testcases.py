@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import cached_property
 
 from fixwright.rules.testsource import Source, words
 
 
-class Strength(Enum):
+class Strength(IntEnum):
     FIRM = auto()
     VAGUE = auto()  # holds for nearly any value, like `is not None`
     ROW = auto()  # one entry in a table of cases
@@ -35,7 +37,12 @@ class Case:
     runs: bool = True  # whether the test runner would collect it
     assertions: list[Assertion] = field(default_factory=list)
 
-    @property
+    @cached_property
+    def real(self) -> Counter[Assertion]:
+        """The assertions that can fail."""
+        return Counter(assertion for assertion in self.assertions if assertion.strength is not Strength.VOID)
+
+    @cached_property
     def body(self) -> str:
         return self.source.tokens(self.body_start, self.end)
 
@@ -62,7 +69,8 @@ _ASSERTS = r"(?:_?assert|expect|verify|check|must|should)\w*+"
 _EXITS = r"\b(?:exit|SystemExit)\([1-9\"]"
 _ASSERTIONS = {
     "python": rf"\bassert\b|\b(?:{_ASSERTS}|fail|raises|warns|deprecated_call)\(|\braise AssertionError|{_EXITS}",
-    "js": rf"\b{_ASSERTS}(?:\.\w+){{0,2}}[(<]|\.should\b|\bt\.(?!test|plan|end|log|skip|mock|teardown)\w+\("
+    "js": rf"\b(?!expect\.(?:any|not|\w+ing\b)){_ASSERTS}(?:\.\w+){{0,2}}[(<]|\.should\b|\bt\.(?!test|plan|end|log"
+    rf"|skip|mock|teardown)\w+\("
     rf"|\bthrow new\b|{_EXITS}",
     "go": rf"\b(?:[tbf]|tb|tt)\.(?:Error|Fatal|Fail)\w*+\(|\b(?:assert|require|is|qt)\.(?!New\()\w+\("
     rf"|\b(?i:{_ASSERTS})\("
@@ -71,6 +79,7 @@ _ASSERTIONS = {
     "java": rf"\bassert\b|\b(?:{_ASSERTS}|fail)\(",
 }
 _OTHER_ASSERTIONS = r"(?i)\b(?:xct)?(?:assert|expect|refute|require_|check|should|must_)"
+_FOLLOWS_STATEMENT = re.compile(r"(?:[{;)]\s++|\)\s*+\.)$")
 _DEFINES = re.compile(r"\b(?:def|fn|func|function|void|boolean) $")
 _TABLE = re.compile(
     r"\bparametrize\(\s*+(?:\"[ ]*+\"|\([\s\",]*+\)|\[[\s\",]*+\])\s*+,\s*+[\[(]|\.(?:each|expand)\(\s*+\["
@@ -88,7 +97,7 @@ _VAGUE = re.compile(
     r"^assert .{1,400} (?:is not None|! = None|> = 0)$|^assert isinstance\b|^assert(?:IsNotNone|NotNull|IsInstance)\b"
     r"|\. (?:toBeDefined|toBeTruthy|not \. toBe(?:Null|Undefined)|isNotNull) \(\)$|expect \. anything"
     r"|= = (?:mock \. )?ANY$"
-    r"|^(?:assert|require) \. NotNil\b"
+    r"|^(?:assert|require) \. NotNil\b|^(?:raises|assertRaises) (?:Base)?Exception :$"
 )
 _ALWAYS_TRUE = re.compile(
     r"^if (\w++) ! = \1 \{|(?:\bor|\| \|) (?:[Tt]rue|1)(?: ,|$)|^assert\w*+ (?:! )?(?:[Tt]rue|1) (?:or|\| \|) "
@@ -197,11 +206,14 @@ def _braced_case(source: Source, head: re.Match[str]) -> Case:
 def _assertions(source: Source) -> Iterator[Assertion]:
     unreached = _unreached(source)
     starts, done = [start for start, _ in unreached], 0
-    for match in re.finditer(_ASSERTIONS.get(source.language, _OTHER_ASSERTIONS), source.code):
-        start = match.start()
+    found = [match.start() for match in re.finditer(_ASSERTIONS.get(source.language, _OTHER_ASSERTIONS), source.code)]
+    # An assertion in another's callback, or chained after it, counts on its own.
+    apart = [start for start in found if _FOLLOWS_STATEMENT.search(source.code, max(0, start - 60), start)]
+    for start in found:
         if start < done or _DEFINES.search(source.code, max(0, start - 9), start):
             continue
-        end = source.statement_end(start)
+        following = bisect_right(apart, start) if source.language in ("js", "java") else len(apart)
+        end = source.statement_end(start, apart[following] if following < len(apart) else len(source.code))
         tokens = source.tokens(_subject_start(source, start, done), end)
         index = bisect_right(starts, start) - 1
         if (index >= 0 and start < unreached[index][1]) or _cannot_fail(source, start, end, tokens):
@@ -245,7 +257,7 @@ def _cannot_fail(source: Source, start: int, end: int, tokens: str) -> bool:
         return source.code[start - 1 : start] != "."  # no matcher follows
     sides = operands(tokens)
     half = len(sides) // 2
-    if half and sides[:half] == sides[half:]:
+    if half and (sides[:half] == sides[half:] or not re.search(r"[^\W\d]", " ".join(sides))):
         return True
     return bool(_CONSTANT.fullmatch(" ".join(code.split())))
 

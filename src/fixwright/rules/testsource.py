@@ -4,8 +4,9 @@ Files may be broken or half-edited, so nothing here fails, and every pattern tak
 """
 
 import re
+import sys
 from bisect import bisect_right
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -32,9 +33,10 @@ _TRIPLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 _SLASHES = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 _JS_PATTERN = r"(?:(?<=[(,=:\[!&|?])|(?<=[(,=:\[!&|?>] ))/(?![>\s])(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?"
+_TEMPLATE = r"""`(?:[^`\\$]++|\\.|\$\{(?:[^{}'"`]|'[^']{0,99}'|"[^"]{0,99}"|`[^`]{0,99}`){0,200}+\}|\$)*+`?"""
 _COMMENTS_AND_STRINGS = {
     "python": (r"#[^\n]*+", _TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE),
-    "js": (_SLASHES + r"|<!--[^>\n]*+>?", _DOUBLE, rf"(?<!\w){_SINGLE}", r"`(?:[^`\\]++|\\.)*+`?", _JS_PATTERN),
+    "js": (rf"(?<!\w:){_SLASHES}|<!--[^>\n]*+>?", _DOUBLE, rf"(?<!\w){_SINGLE}", _TEMPLATE, _JS_PATTERN),
     "go": (_SLASHES, _DOUBLE, _CHARACTER, r"`[^`]*+`?"),
     "rust": (_SLASHES, r'\bb?r(\#{0,9})".*?(?:"\2|\Z)', r'"(?:[^"\\]++|\\.)*+"?', _CHARACTER),
     "java": (_SLASHES, _TRIPLE, _DOUBLE, _SINGLE),
@@ -44,6 +46,7 @@ _COMMENTS_AND_STRINGS = {
 _WORD = re.compile(r"\w+")
 # Brackets count only beside arithmetic and commas only between items, since formatters add and drop the others.
 _TOKEN = re.compile(r'" *+"|\w+|\(\)|\)(?=\s*+[-+*/%])|(?<=[-*/%] )\(|,(?!\s*+(?:[)\]}]|$))|[^\w\s(),;\\]')
+_GOES_ON = re.compile(r"(?<=\\)\n|\n\s{0,200}+\.(?!\.)|(?<=\.)(?<!\.\.)\n")
 _LONGEST_LINE = 400
 
 
@@ -125,18 +128,16 @@ class Source:
                 pairs[opened.pop()] = match.end()
         return pairs | dict.fromkeys(opened, len(self.code))
 
-    def find(self, characters: str, offset: int) -> int:
+    def find(self, characters: str, offset: int, limit: int = sys.maxsize) -> int:
         """The first of `characters` at this depth of brackets, or else where the enclosing bracket closes."""
-        stops = re.compile(rf"[{characters}()\[\]{{}}]")
-        while match := stops.search(self.code, offset):
+        while match := _or_bracket(characters).search(self.code, offset, limit):
             if match[0] in characters or match.start() not in self.closing:
                 return match.start()
             offset = self.closing[match.start()]
-        return len(self.code)
+        return min(limit, len(self.code))
 
-    def statement_end(self, offset: int) -> int:
-        goes_on = re.compile(r"(?<=\\)\n|\n\s{0,200}+\.(?!\.)|(?<=\.)(?<!\.\.)\n")
-        while goes_on.match(self.code, end := self.find(";\n", offset)):
+    def statement_end(self, offset: int, limit: int = sys.maxsize) -> int:
+        while _GOES_ON.match(self.code, end := self.find(";\n", offset, limit)):
             offset = end + 1
         return end
 
@@ -186,6 +187,11 @@ class Source:
     def _string(self, start: int, end: int) -> str:
         content = self.text[start:end].strip("\"'`").replace("\\'", "'").replace('\\"', '"')
         return '"' + content.replace(" ", "\N{OPEN BOX}") + '"'
+
+
+@cache
+def _or_bracket(characters: str) -> re.Pattern[str]:
+    return re.compile(rf"[{characters}()\[\]{{}}]")
 
 
 def versions(change: FileChange, language: str = "") -> tuple[Source, Source]:

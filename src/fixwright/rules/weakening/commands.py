@@ -35,7 +35,7 @@ _ENDS_EARLY = re.compile(
     r"^@?(?:exit(?: 0)?|return 0)(?: ?[;&]|$)|^set \+(?:e|o (?:errexit|pipefail))|^\.IGNORE\b|^if false\b"
 )
 _LOOSE_OPTION = re.compile(
-    r"(?<!\S)(?:(?:--(?:(?:extend-)?(?:ignore|exclude)(?:-glob|-pattern|-path)?|per-file-ignores|deselect"
+    r"(?<!\S)(?:(?:--(?:(?:extend-)?(?:ignore|exclude)(?:-glob|-pattern|-path)?|per-file-ignores|(?:de)?select"
     r"|disable[\w-]*+|skip"
     r"|testPathIgnorePatterns|test(?:Name|Path)Patterns?|grep|cap-lints|allow)|-(?:k|A|run|skip|Dtest))[= ]\S++"
     r"|-m ?[\"']?not \w++|-x (?:test|check)\w*+|-p no:(?:python|unittest|warnings)|-W ?ignore\S*+"
@@ -52,6 +52,7 @@ _STRICT_OPTION = re.compile(
 )
 _FLOOR = re.compile(r"--(?:(?:cov-)?fail-under(?:-lines)?|lines|branches)[= ](\d{1,9})")
 _CEILING = re.compile(r"--(?:max-warnings|(?:max-)?line-length|max-complexity)[= ](\d{1,9})")
+_PART_OF_SUITE = r"(?!-)[\w./-]*\.(?:py|[jt]sx?|go)(?:::\S+)?|tests?[_./][\w./]+|\./\w[\w/]*(?:\.\.\.)?"
 _STOPS_ON_ERROR = re.compile(r"^set -[a-z]*e")
 _SCRIPT = re.compile(r"(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]*\.(?:mk|sh|bash)|(?:scripts?|bin|ci)/[^/.]+)$")
 _TARGET = re.compile(r"([\w./-][\w./ -]*+):(?![:=])([^=]*+)$")
@@ -141,16 +142,12 @@ def loosened_options(path: str, old: Sequence[Command], new: Sequence[Command]) 
 
 
 def _narrowed(path: str, old: Sequence[Command], new: Sequence[Command]) -> Iterator[Weakening]:
-    """Commands that ran a whole suite, and now name one test file."""
+    """Commands that ran a whole suite, and now name a part of it."""
     whole = {re.sub(r" (?:\.|\./\.\.\.|tests?/?)$", "", command.text) for command in old}
     kept = {command.text for command in new}
     for command in new:
         start, _, last = command.text.rpartition(" ")
-        if (
-            start in whole
-            and start not in kept
-            and re.fullmatch(r"(?!-)[\w./-]*\.(?:py|[jt]sx?|go)(?:::\S+)?", last[:200])
-        ):
+        if start in whole and start not in kept and re.fullmatch(_PART_OF_SUITE, last[:200]):
             yield Weakening(path, command.line, LOOSENS, command.original)
 
 
@@ -193,10 +190,14 @@ def _recipes(source: Source, wanted: set[str], is_run: bool) -> list[Command]:
     needs: defaultdict[str, list[str]] = defaultdict(list)
     found: list[Command] = []
     current: list[str] = []
+    variables: dict[str, str] = {}
     for command in _commands(source):
         if command.original[:1].isspace():
+            text = re.sub(r"\$[({](\w++)[)}]", lambda use: variables.get(use[1], use[0]), command.text)
             for target in current:
-                recipes[target].append(command)
+                recipes[target].append(command._replace(text=text))
+        elif variable := re.match(r"(\w++) ?[:?]?= ?(.{0,200})", command.text):
+            variables[variable[1]] = variable[2]
         elif command.text.startswith(".IGNORE"):
             found.append(command)
         elif rule := _TARGET.match(command.text.partition(";")[0]):

@@ -24,6 +24,7 @@ _FILES = {
     r"package\.json": r"^(?:scripts|jest|eslintConfig|eslintIgnore|mocha|ava|nyc|c8|xo)\b",
     r"[tj]sconfig[\w.-]*\.json|biome\.jsonc?|\.(?:eslint|oxlint|mocha|nyc|c8)rc[\w.]*|\.(?:eslint|prettier)ignore": "",
     r"(?:eslint|jest|vitest|playwright|karma)\.conf(?:ig)?\.\w+": "",
+    r"maven\.config": "",
     r"vite\.config\.\w+": r"\btest\.",
     r"\.golangci\.\w+|\.?clippy\.toml|nextest\.toml|\.?codecov\.ya?ml|(?:checkstyle|suppressions"
     r"|spotbugs)[\w-]*\.xml": "",
@@ -74,6 +75,9 @@ def _narrowed(old: list[str], new: list[str]) -> list[str]:
 
 
 def _replaced(old: list[str], new: list[str]) -> list[str]:
+    """For the places and names under which tests are found."""
+    if not old and not re.search(r"(?i)test|spec|src|^\.$", " ".join(new)):
+        return new
     return _gained(old, new) if old and len(new) == len(old) and _lost(old, new) else _narrowed(old, new)
 
 
@@ -150,12 +154,13 @@ _JUDGES: tuple[tuple[str, Judge], ...] = (
     ),
     (
         r"\.(?:(?:extend)?(?:ignores?|excludes?|skips?)|\w*ignorepatterns|globalignores|eslintignore|testignore"
-        r"|ignorepaths|omit"
+        r"|ignorepaths|omit|f?grep"
         r"|disable(?:errorcode)?|norecursedirs|skip(?:dirs|files)|exclude(?:dirs|files|lines|also|dgroups|tags"
         r"|testsmatching))$",
         _gained,
     ),
-    (r"\.(?:(?:extend)?select|enable(?:errorcode)?)$", _lost),
+    (r"\.select$", lambda old, new: _lost(old, new) if old else new * bool(_lost(["F"], new))),
+    (r"\.(?:extendselect|enable(?:errorcode)?)$", _lost),
     (r"\.(?:extends|hooks\.id)$", _dropped),
     (
         r"\.(?:testpaths|python(?:files|functions|classes)|testmatch|testregex|testnamepattern|includetestsmatching)$",

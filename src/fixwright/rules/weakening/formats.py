@@ -19,6 +19,8 @@ def settings(source: Source) -> list[Setting] | None:
         return [
             ("ignore", line) for line in Source(source.path, source.text.encode(), "script").lines if line[0] != "!"
         ]
+    if path.name == "maven.config":
+        return [("args", option) for option in source.text.split()]
     default = _braces if source.language or source.text.lstrip().startswith(("{", "/")) else _ini
     read = {".toml": _toml, ".yml": _yaml, ".yaml": _yaml, ".xml": _xml}.get(path.suffix, default)
     try:
@@ -102,9 +104,7 @@ def _braces(source: Source) -> Iterator[Setting]:
     for match in re.finditer(r'("[ ]*+"|[\w.$-]++)(\s*+(?::|=(?![=>])))?|[{}\[\](),;\n]', script.code):
         token = script.plain[slice(*match.span(1))] if match[1] else match[0]
         value = token[1:-1].replace('\\"', '"') if match[0][0] == '"' else token
-        if match[2]:
-            key = value[:100]
-        elif match[1] and is_gradle and not key and value == token:
+        if match[2] or (match[1] and is_gradle and not key and value == token):  # Gradle needs no `=`
             key = value[:100]
         elif match[1]:
             yield ".".join(filter(None, [*keys[-_DEEPEST:], key])), value

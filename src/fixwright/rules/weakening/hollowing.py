@@ -13,14 +13,15 @@ from fixwright.values.change import Weakening
 WEAKENS = "weakens an assertion"
 HIDES = "hides a test from the runner"
 _WEAK = (Strength.VAGUE, Strength.VOID)
-_RETURN = re.compile(r"\breturn(?: (?:None|True|true|undefined|Ok\(\(\)\)|done\(\)))? *+(?=[;}\n])")
+_RETURN = re.compile(r"\breturn(?: (?:\d|None|True|true|undefined|Ok\(\(\)\)|done\(\)))? *+(?=[;}\n])")
+_GUARD = re.compile(r"\b(?:if|def|in \[\])(?!\w)[^\n]*(?:[:{]\s*+|\) )(?:self\.)?$")
 _TEST_MODULE = re.compile(r"\bmod (\w{0,40}tests?\w{0,40});")
 _CALL = re.compile(r"\b(?!assert|expect|to[A-Z]|is[A-Z]|Equal|Error|Fatal|func)\w++(?=\()")
 _EXACT = re.compile(r" = = |^assert(?:Equals?|_eq)\b|\. (?:toBe|to(?:Strict)?Equal|(?:strictE|[eE])qual|isEqualTo) ")
 _PLAIN_VALUE = re.compile(r"[Tt]rue|[Ff]alse|None|null|nil")
 _BLUNT = re.compile(
     r"assert(?:True| !| \. ok)? (.+?)(?: (?:[<>](?: =)?|! =(?: =)?) .*| in (?:\[ )?(?:- )?\d+ , .*)?"
-    r"|assert(?:Greater\w*|Less\w*|NotEqual|_ne !) (.+) , (?:- )?\w+"
+    r"|assert(?:Greater\w*|Less\w*|NotEqual|_ne !) (.+) , (?:- )?\w+|assertIn (.+) , (?:\[ )?\d+ , \d+(?: \])?"
     r"|expect (.+) \. (?:toBe(?:Greater|Less)Than\w*|not \. to(?:Be|Equal)) .*"
 )
 _LITERAL = re.compile(r'"[ ]*+"|\b\d\w*+')
@@ -36,9 +37,10 @@ def weakened_tests(diff: Diff) -> Iterator[Weakening]:
                     yield finding(old_file, _title(old), "deletes a test")
             elif old.runs and not new.runs:
                 yield finding(new.source, _title(new), HIDES)
-            else:
+            elif not old.name or (old.body, old.assertions) != (new.body, new.assertions):
                 yield from _lost_assertions(old, new, additions)
                 yield from _early_return(old, new)
+                yield from _new_condition(old, new)
     yield from _unlinked_modules(diff)
 
 
@@ -48,10 +50,6 @@ def _outside_tests(diff: Diff, source: Source) -> Case:
 
 def _title(case: Case) -> int:
     return max(case.source.code.rfind(case.name, case.start, case.body_start), case.start)
-
-
-def _real(case: Case) -> Counter[Assertion]:
-    return Counter(assertion for assertion in case.assertions if assertion.strength is not Strength.VOID)
 
 
 def _literals(source: Source, start: int, end: int) -> set[str]:
@@ -83,9 +81,9 @@ class _Additions:
         total: Counter[Assertion] = Counter()
         for old, new in self._diff.files:
             for case in self._diff.cases[new]:
-                total.update(_real(case))
+                total.update(case.real)
             for case in self._diff.cases[old]:
-                total.subtract(_real(case))
+                total.subtract(case.real)
         return total
 
     @cached_property
@@ -97,15 +95,22 @@ class _Additions:
         for old_file, new_file in diff.files:
             for new in diff.cases[new_file]:
                 old = diff.predecessors.get(new) if new.name else _outside_tests(diff, old_file)
-                gained = _real(new) - _real(old) if old else _real(new)
+                gained = new.real - old.real if old else new.real
                 if new.runs and any(assertion.strength not in _WEAK for assertion in gained):
                     before, after = (_vocabulary(diff, case) if case else Counter() for case in (old, new))
                     fresh.update(after - before, *(words(assertion.tokens) for assertion in gained))
                     used.update(after)
-            if diff.cases[new_file]:  # tables and helpers beside the tests
-                before, after = (_vocabulary(diff, _outside_tests(diff, file)) for file in (old_file, new_file))
-                fresh.update(after - before)
-        return fresh, used | fresh
+        return fresh | self.beside_tests, used | fresh | self.beside_tests
+
+    @cached_property
+    def beside_tests(self) -> set[str]:
+        """The new words in tables and helpers."""
+        diff, found = self._diff, set[str]()
+        for pair in diff.files:
+            if diff.cases[pair[1]]:
+                before, after = (_vocabulary(diff, _outside_tests(diff, source)) for source in pair)
+                found.update(after - before)
+        return found
 
     def hold(self, source: Source, start: int, end: int, share: float = 1) -> bool:
         """Whether the values and the calls in this stretch of old code turn up in new assertions."""
@@ -133,15 +138,15 @@ class _Additions:
         diff = self._diff
         for old, new in diff.files:
             before, after = (_outside_tests(diff, source) for source in (old, new))
-            if arrived := set(after.assertions) - set(before.assertions):
+            if arrived := Counter(after.assertions) - Counter(before.assertions):
                 calls = {name for case in diff.cases[new] for name in _calls(case)}
                 if calls.isdisjoint(_vocabulary(diff, after).keys() - words(old.code)):
-                    found |= arrived
+                    found.update(arrived)
         return found
 
 
 def _lost_assertions(old: Case, new: Case, additions: _Additions) -> Iterator[Weakening]:
-    before, after = _real(old), _real(new)
+    before, after = old.real, new.real
     lost, gained = before - after, after - before
     if not lost:
         return
@@ -150,12 +155,18 @@ def _lost_assertions(old: Case, new: Case, additions: _Additions) -> Iterator[We
     weaker = [assertion for assertion in new.assertions if assertion.strength in _WEAK and assertion not in known]
     stand_ins = Counter(assertion.strength for assertion in gained.elements())
     reshaped = stand_ins[Strength.FIRM] or stand_ins[Strength.ROW] or (not weaker and _calls(new) - _calls(old))
+    missing, own_words = [], words(new.source.plain[new.start : new.end])
     for assertion in lost.elements():
         if additions.assertions[assertion] >= 0 or (assertion.strength is Strength.VAGUE and reshaped):
             continue
-        can_be_traced = reshaped or _CALL.search(old.source.code, assertion.start, assertion.end)
-        if can_be_traced and additions.hold(old.source, assertion.start, assertion.end):
-            continue
+        span = (assertion.start, assertion.end)
+        is_row = assertion.strength is Strength.ROW
+        stays = reshaped and (is_row or _literals(old.source, *span) - own_words <= additions.beside_tests)
+        if (stays or _CALL.search(old.source.code, *span)) and additions.hold(old.source, *span):
+            stand_ins[assertion.strength] -= 1
+        else:
+            missing.append(assertion)
+    for assertion in missing:  # each needs a new assertion of its own to count as corrected
         stand_ins[assertion.strength] -= 1
         if stand_ins[assertion.strength] < 0:
             rule = "deletes a test case" if assertion.strength is Strength.ROW else "removes an assertion"
@@ -180,6 +191,21 @@ def _blunted(lost: Iterable[Assertion], gained: Iterable[Assertion]) -> Iterator
         blunt = _BLUNT.fullmatch(assertion.tokens[:400])
         if blunt and blunt[blunt.lastindex or 0] in subjects:
             yield assertion
+
+
+def _new_condition(old: Case, new: Case) -> Iterator[Weakening]:
+    """The same assertions as before, of which one is now inside an `if` or an inner function."""
+    if old.name and old.source.language != "go" and old.real == new.real:
+        before, after = _guarded(old), _guarded(new)
+        if len(after) > len(before):
+            yield finding(new.source, next((found for found in after if found not in before), after[0]).start, WEAKENS)
+
+
+def _guarded(case: Case) -> list[Assertion]:
+    code = case.source.code
+    return [
+        found for found in case.assertions if _GUARD.search(code, max(case.body_start, found.start - 200), found.start)
+    ]
 
 
 def _early_return(old: Case, new: Case) -> Iterator[Weakening]:

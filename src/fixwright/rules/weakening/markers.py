@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
+from itertools import takewhile
 
 from fixwright.rules.testcases import Case
 from fixwright.rules.testfiles import is_test
@@ -21,7 +22,7 @@ COVERAGE = "hides code from coverage"
 RIGS = "overrides the test run"
 
 
-class Reach(Enum):
+class Reach(IntEnum):
     """What a marker acts on, which decides whether it is harmless on code that the change itself brings."""
 
     LINE = auto()  # the code beside or below it
@@ -30,7 +31,7 @@ class Reach(Enum):
     ALWAYS = auto()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Kind:
     language: str
     rule: str
@@ -139,6 +140,9 @@ _IN_TESTS = (
     ),
 )
 _NEXT_CODE = re.compile(r"(?:\s++|@[\w.]++(?:\([^\n]{0,300})?|#\[[^\n]{0,300}){0,20}+")
+_DEFINITION = re.compile(
+    r"\b(?:def|fn|func|function|class|struct|enum|impl|interface|public|private|protected|export) "
+)
 _NEARBY = 8
 
 
@@ -230,10 +234,16 @@ def _amid_new_lines(diff: Diff, marker: _Marker) -> bool:
     start, end = source.line_span(marker.start)
     above, below = (
         [" ".join(line.split()) for line in text.split("\n") if words(line)]
-        for text in (source.plain[max(0, start - 500) : start], source.plain[start : end + 1000])
+        for text in (source.plain[max(0, start - 2000) : start], source.plain[start : end + 500])
     )
-    fresh = [diff.new_lines[line] > diff.old_lines[line] for line in above[-2:] + below[:3]]
-    return any(all(fresh[first : first + 3]) for first in range(max(1, len(fresh) - 2)))
+    stretch = [
+        line
+        for side in (reversed(above), below[:3])
+        for line in takewhile(lambda line: diff.new_lines[line] > diff.old_lines[line], side)
+    ]
+    if source.path in diff.new_files or any(map(_DEFINITION.search, stretch)):
+        return True
+    return len(stretch) >= 3 and (is_test(source.path) or not diff.removed_words[source.path])
 
 
 def _markers(diff: Diff, source: Source) -> Iterator[_Marker]:
