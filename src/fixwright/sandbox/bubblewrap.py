@@ -1,7 +1,6 @@
 """The bubblewrap command line, and the self-test that picks how to get throwaway folders."""
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -71,7 +70,7 @@ class Bubblewrap:
             words += ["--remount-ro", "/etc"]
 
         if table:
-            (work / "fstab").write_bytes(os.fsencode("".join(table)))
+            (work / "fstab").write_text("".join(table))
             script = '"$1" --no-mtab --no-canonicalize --all --fstab "$2" && shift 2 && exec /usr/bin/env -i "$@"'
             around = [self.tools["unshare"], "--map-root-user", "--mount", "/bin/sh", "-c", script, "sh"]
             words = [*around, self.tools["mount"], work / "fstab", *words]
@@ -79,22 +78,20 @@ class Bubblewrap:
         words += [word for name, value in env.items() for word in ("--setenv", name, value)]
         # sh is the first process: it reaps orphans, and the kernel ends every other process when it exits.
         words += ["--chdir", cwd, "--", "/bin/sh", "-c", '"$@"; exit $?', "sh", *argv]
-        return Launch([str(word) for word in words])
+        return Launch([str(word) for word in words], cwd=work)
 
 
 def _fstab_line(lowers: Sequence[Path], upper: Path, work: Path) -> str:
-    """An overlay mounted over its own work folder. Links stand in for lower folders, whose names may hold a colon."""
+    """An overlay mounted over its own work folder.
 
-    def escape(path: Path) -> str:
-        return re.sub(r"[\s\\]", lambda found: f"\\{ord(found[0]):03o}", str(path), flags=re.ASCII)
-
-    names = [work.with_name(f"{work.name}-{index}") for index in range(len(lowers))]
-    for name, lower in zip(names, lowers, strict=True):
-        name.symlink_to(lower)
-    lower_names = ":".join(map(escape, reversed(names)))
+    The options name links in the current folder, since they can hold no comma, no colon and no long path.
+    """
+    links = [f"{work.name}-{index}" for index in range(len(lowers) + 1)]
+    for link, folder in zip(links, (upper, *reversed(lowers)), strict=True):
+        work.with_name(link).symlink_to(folder)
     # Without `volatile`, unmounting waits until the whole disk is synced.
-    options = f"userxattr,volatile,lowerdir={lower_names},upperdir={escape(upper)},workdir={escape(work)}"
-    return f"{work.name} {escape(work)} overlay {options}\n"
+    options = f"userxattr,volatile,upperdir={links[0]},lowerdir={':'.join(links[1:])},workdir={work.name}"
+    return f"{work.name} {work.name} overlay {options}\n"
 
 
 _SELF_TEST = """

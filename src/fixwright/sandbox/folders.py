@@ -1,10 +1,8 @@
 """File operations on folders that sandboxed code has written to. None of them follows a symbolic link."""
 
-import math
 import os
 import shutil
 import stat
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
@@ -57,27 +55,28 @@ def copy(source: Path, target: Path, cancelled: Callable[[], bool]) -> None:
                 shutil.copy2(old, new, follow_symlinks=False)
 
 
-def unlock(root: Path, deadline: float = math.inf) -> None:
-    """Give the owner back full rights to every folder, shallowest first: overlayfs and Go both take them away."""
-    folders = [str(root)] if kind(root) == stat.S_IFDIR else []
-    for folder in folders:
-        if time.monotonic() > deadline:
-            return
+def unlock(root: Path, cancelled: Callable[[], bool] = bool) -> list[str]:
+    """List every folder, outer ones first, and give back the owner's rights, which overlayfs and Go take away."""
+    found = [str(root)] if kind(root) == stat.S_IFDIR else []
+    for folder in found:
+        if cancelled():
+            break
         with suppress(OSError):
             mode = os.lstat(folder).st_mode
             if mode & 0o700 != 0o700:
                 os.chmod(folder, mode | 0o700)
             with os.scandir(folder) as entries:
-                folders += [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+                found += [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+    return found
 
 
-def remove(path: Path) -> None:
-    with suppress(OSError, RecursionError):
-        if kind(path) == stat.S_IFDIR:
-            unlock(path)
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            path.unlink()
+def remove(path: Path, cancelled: Callable[[], bool] = bool) -> None:
+    with suppress(OSError):
+        path.unlink()
+    for folder in reversed(unlock(path, cancelled)):
+        if cancelled():
+            return
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def read(path: Path) -> str:

@@ -53,20 +53,41 @@ class Host:
 
         caches = self._showable(self._expand(tables.CACHES))
         found = [*self._expand(tables.TOOLCHAINS), *self._expand(f"${name}" for name in tables.CERTIFICATES)]
-        for entry in dict.fromkeys(real(entry) for entry in self._expand(search_path(environ))):
+        path = self._expand(search_path(environ))
+        for entry in dict.fromkeys(map(real, path)):
             found += self._linked_programs(entry)
-        for entry in self._expand(search_path(environ)):
+        for entry in path:
             found += [*self._installation(entry), *self._installation(real(entry))]
-        for virtualenv in [*virtualenvs, *self._expand(("$VIRTUAL_ENV", "$UV_PROJECT_ENVIRONMENT"))]:
+        virtualenvs = [*virtualenvs, *self._expand(("$VIRTUAL_ENV", "$UV_PROJECT_ENVIRONMENT"))]
+        virtualenvs += [entry.parent for entry in path if os.path.exists(entry.parent / "pyvenv.cfg")]
+        for virtualenv in virtualenvs:
             found += [real(virtualenv), *self._interpreter(virtualenv)]
-        self.shown = outermost([*caches, *self._showable(found)])
-        self.caches = {path for path in self.shown if path in caches or os.path.exists(path / "pyvenv.cfg")}
-        self.masked = {
-            root / name: text
-            for root in self._showable(found)
-            for name, text in tables.MASKED.items()
-            if folders.kind(root / name) == stat.S_IFREG and real(root / name) == root / name
+        toolchains = self._showable(found)
+
+        self.shown = outermost([*caches, *toolchains])
+        self.caches = {*caches, *virtualenvs, *map(real, virtualenvs)}.intersection(self.shown)
+        self.masked = dict(self._masks([*found, *toolchains, Path("/usr")]))
+        # Caches that a variable names and no tool has made yet
+        self.unmade = [
+            cache
+            for cache in outermost(self._expand(tables.CACHES))
+            if not (os.path.lexists(cache) or self._private(cache) or within(cache, [*self.system, *self.shown]))
+        ]
+        # Installations that the job's own steps could add packages to
+        self.extensible = {
+            entry.parent
+            for entry in map(real, path)
+            if entry.parent in toolchains and not within(entry, self.system) and os.access(entry, os.W_OK)
+            if any(os.path.exists(entry / name) for name in tables.INSTALLERS)
         }
+
+    def _masks(self, roots: Iterable[Path]) -> Iterator[tuple[Path, str]]:
+        for root in dict.fromkeys(roots):
+            for name, text in tables.MASKED.items():
+                if folders.kind(path := root / name) == stat.S_IFREG:
+                    outer = next((shown for shown in (*self.shown, *self.system) if within(path, [shown])), None)
+                    if outer and folders.is_folder(real(outer), path.parent.relative_to(outer)):
+                        yield path, text
 
     def _expand(self, templates: Iterable[str]) -> list[Path]:
         return [path for template in templates if (path := expand(template, self._environ))]
@@ -141,6 +162,8 @@ def make_etc(etc: Path, user: str, home: Path) -> None:
                 pending += source.iterdir()
             elif mode & stat.S_IROTH and stat.S_ISREG(mode):
                 shutil.copyfile(source, target)
+    with (etc / "hosts").open("a") as hosts:
+        hosts.write(f"\n127.0.0.1 localhost\n127.0.1.1 {os.uname().nodename}\n")
     uid, gid = os.getuid(), os.getgid()
     (etc / "passwd").write_text(f"{user}:x:{uid}:{gid}::{home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n")
     (etc / "group").write_text(f"{user}:x:{gid}:\nnogroup:x:65534:\n")

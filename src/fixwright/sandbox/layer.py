@@ -38,7 +38,8 @@ class Layer:
         # Where a toolchain is read-only, pip falls back to ~/.local by itself, and npm has to be told.
         self._npm = self.home / ".npm-global"
         self.variables = {"HOME": str(self.home), "RUNNER_TEMP": str(TEMP), "NPM_CONFIG_PREFIX": str(self._npm)}
-        self._private = {at: fresh(self._root) for at in (TEMP, self.home)}
+        unmade = [cache for cache in host.unmade if not within(cache, (TEMP, self.home))]
+        self._private = {at: fresh(self._root) for at in (TEMP, self.home, *unmade)}
         self._uppers: dict[Path, Path] = {}
         self._copies: dict[Path, Path] = {}
         self._written = False
@@ -55,10 +56,10 @@ class Layer:
             for path in outermost(extra)
             if not within(path, [*host.system, *self._shown, *public, workspace])
         ]
-        for index, (path, text) in enumerate(host.masked.items()):
-            if path not in extra:
-                (self._root / f"mask-{index}").write_text(text)
-                self._fixed.append(Mount(path, self._root / f"mask-{index}"))
+        self._masked = {path: text for path, text in host.masked.items() if path not in extra}
+        self._masks = [Mount(path, self._root / f"mask-{index}") for index, path in enumerate(self._masked)]
+        for mask in self._masks:
+            mask.source.write_text(self._masked[mask.at])
         for temp in (expand("$RUNNER_TEMP", environ), scratch):  # a runner may be installed under /usr
             if temp and within(real(temp), host.system):
                 self._private[real(temp)] = fresh(self._root)
@@ -72,16 +73,17 @@ class Layer:
         """Mounts whose writes become the layer."""
         self._written = True
         mounts = [Mount(at, source, writable=True) for at, source in self._private.items()]
+        for at in {*self._host.caches, *self._host.extensible} - self._copies.keys():
+            outer = next((shown for shown in self._shown if within(at, [shown])), at)
+            if not (self._can_overlay(outer) and _is_ours(at)):
+                self._copies[at] = self._copy(at, self._root)
+        mounts += [Mount(at, copy, writable=True) for at, copy in self._copies.items()]
         for at in self._shown:
-            if self._can_overlay(at):
-                self._uppers[at] = self._uppers.get(at) or fresh(self._root)
-                mounts.append(Mount(at, real(at), True, self._uppers[at]))
-            elif at in self._host.caches:
-                self._copies[at] = self._copies.get(at) or self._copy(real(at), self._root)
-                mounts.append(Mount(at, self._copies[at], writable=True))
-            else:
-                mounts.append(Mount(at, real(at)))
-        return [*mounts, *self._fixed]
+            if at not in self._copies:
+                if at not in self._uppers and self._can_overlay(at):
+                    self._uppers[at] = fresh(self._root)
+                mounts.append(Mount(at, real(at), upper=self._uppers.get(at)))
+        return [*mounts, *self._always()]
 
     def seal(self) -> None:
         folders.unlock(self._root)
@@ -93,30 +95,41 @@ class Layer:
             self.throwaway(at, source, view) if self._written else Mount(at, fresh(view), writable=True)
             for at, source in self._private.items()
         ]
+        mounts += [Mount(at, copy) for at, copy in self._copies.items()]
         for at in self._shown:
-            if at in self._uppers or (at in self._host.caches and self._can_overlay(at)):
-                mounts.append(Mount(at, real(at), True, fresh(view), self._uppers.get(at)))
-            else:
-                mounts.append(Mount(at, self._copies.get(at) or real(at)))
-        return [*mounts, *self._fixed]
+            if at not in self._copies:
+                overlaid = at in self._uppers or (at in self._host.caches and self._can_overlay(at))
+                mounts.append(Mount(at, real(at), upper=fresh(view) if overlaid else None, layer=self._uppers.get(at)))
+        return [*mounts, *self._always()]
+
+    def _always(self) -> list[Mount]:
+        return [*self._fixed, *(mask for mask in self._masks if not within(mask.at, self._copies))]
 
     def throwaway(self, at: Path, source: Path, view: Path) -> Mount:
-        # An overlay cannot copy up another user's files, since the sandbox maps only ours.
-        if self._can_overlay(source) and source.stat().st_uid == os.getuid():
-            return Mount(at, source, True, fresh(view))
+        if self._can_overlay(source):
+            return Mount(at, source, upper=fresh(view))
         return Mount(at, self._copy(source, view), writable=True)
 
     def _can_overlay(self, source: Path) -> bool:
-        """The kernel refuses an unprivileged overlay on a folder with another mount below it."""
-        if self.bubblewrap.overlays is Overlays.NONE or not os.path.isdir(source):
+        if self.bubblewrap.overlays is Overlays.NONE or not os.path.isdir(source) or not _is_ours(source):
             return False
-        below = f"{real(source)}/"
+        below = f"{real(source)}/"  # the kernel refuses an unprivileged overlay on a folder with a mount below it
         return not any(point.startswith(below) for point in self._mount_points)
 
     def _copy(self, source: Path, parent: Path) -> Path:
         target = fresh(parent) / "copy"
-        folders.copy(source, target, self._cancelled)
+        folders.copy(real(source), target, self._cancelled)
+        for path, text in self._masked.items():
+            if path.is_relative_to(source):
+                folders.remove(mask := target / path.relative_to(source))
+                mask.write_text(text)
         return target
+
+
+def _is_ours(path: Path) -> bool:
+    """An overlay cannot change another owner's files, whatever their mode: the sandbox maps one user and one group."""
+    found = path.stat()
+    return (found.st_uid, found.st_gid) == (os.getuid(), os.getgid())
 
 
 def _mount_points() -> list[str]:

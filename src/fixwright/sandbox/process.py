@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -191,6 +191,7 @@ class Processes:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._started: list[Process] = []
+        self._chores: list[threading.Thread] = []
         self.closed = False
 
     def start(self, launch: Launch, *, interactive: bool = False) -> Process:
@@ -205,14 +206,19 @@ class Processes:
     def run(self, launch: Launch, seconds: float) -> Ran:
         return self.start(launch).wait(seconds)
 
+    def in_background(self, chore: Callable[[], object]) -> None:
+        """Start work that ends by itself soon after `closed` is set."""
+        self._chores.append(thread := threading.Thread(target=chore, daemon=True))
+        thread.start()
+
     def close(self, deadline: float) -> None:
         with self._lock:
             self.closed = True
         for process in self._started:
             process.kill()
-        for process in self._started:
-            if process.thread.is_alive():
-                process.thread.join(max(deadline - time.monotonic(), 0))
+        for thread in (*(process.thread for process in self._started), *self._chores):
+            if thread.is_alive():
+                thread.join(max(deadline - time.monotonic(), 0))
 
 
 def refusal(error: OSError) -> Ran:

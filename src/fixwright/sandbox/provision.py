@@ -27,7 +27,7 @@ class Provision:
         self._lock = threading.Lock()
         self._result: Bubblewrap | str | None = None
         if self._hosted:
-            threading.Thread(target=self.result, daemon=True).start()
+            processes.in_background(self.result)
 
     def expected(self) -> bool:
         if self._hosted and self._result is None:

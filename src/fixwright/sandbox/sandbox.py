@@ -52,6 +52,7 @@ class Sandbox:
         self._exported: dict[str, str] = {}
         self._exported_path: list[str] = []
         self._setup_trees: list[Path] = []
+        self._setting_up = False
         self._editable: list[str] | None = None
 
     def expected(self) -> bool:
@@ -70,6 +71,7 @@ class Sandbox:
         try:
             view = self._open(tree, setup=True)
             self._setup_trees.append(tree)
+            self._setting_up = True
             for step in steps:
                 ran = self._step(view, step, started + seconds - time.monotonic(), online=True)
                 output.add(ran.output.encode())
@@ -82,6 +84,7 @@ class Sandbox:
                 self._layer.seal()
             else:
                 self._find_editable(view)
+            self._setting_up = False
         except OSError as error:
             return refusal(error)
         self._discard(view)
@@ -114,7 +117,10 @@ class Sandbox:
         """End every process, and leave the scratch folder deletable."""
         started = time.monotonic()
         self._processes.close(started + 0.3)
-        folders.unlock(self._scratch, started + 0.6)
+        settled = () if self._setting_up else ("layer-", "kept-")  # large, and unlocked when setup ended
+        for folder in sorted(self._scratch.glob("*"), reverse=True):
+            if not folder.name.startswith(settled):
+                folders.unlock(folder, lambda: time.monotonic() > started + 0.5)
 
     @cached_property
     def _layer(self) -> Layer:
@@ -147,8 +153,7 @@ class Sandbox:
         return view
 
     def _discard(self, view: View) -> None:
-        if not self._closed():
-            threading.Thread(target=folders.remove, args=(view.folder,), daemon=True).start()
+        self._processes.in_background(lambda: folders.remove(view.folder, self._closed))
 
     def _step(self, view: View, step: Step, seconds: float, *, online: bool) -> Ran:
         folders.unlock(view.files)

@@ -9,11 +9,14 @@ from fixwright.sandbox.process import Process, Processes, refusal
 from fixwright.sandbox.views import View
 from fixwright.values.process import Ran
 
-# The command is a file, so no quote in it can swallow what follows. Its input is empty, and its output is put back
-# afterwards whatever it redirects. The status is on a line of its own, because some errors abandon the current line.
-# Options that would end the shell or clutter the next command are reset.
+# The command is a file, so no quote in it can swallow what follows. One that does not parse goes to a subshell, since
+# a syntax error can corrupt bash's parser. Its input is empty, and its output is put back whatever it redirects.
+# The status is on a line of its own, because some errors abandon the current line. Options that would end the shell
+# or clutter the next command are reset.
 _PREAMBLE = "exec 97>&1\n"
-_COMMAND = """\\builtin source {file} </dev/null >&97 2>&97 97>&-
+_COMMAND = """\
+if "$BASH" -n -O extglob {file} 2>/dev/null; then \\builtin source {file}; else ( \\builtin source {file} ); fi \
+</dev/null >&97 2>&97 97>&-
 {{ \\builtin printf '%s:%d;' {mark} "$?" >&97; \\builtin set +evx; }} >/dev/null 2>&1
 """
 

@@ -22,7 +22,7 @@ TOOLCHAINS = (
         for root in ("~/.pyenv", "$PYENV_ROOT", "~/.rbenv", "$RBENV_ROOT", "~/.nodenv")
         for part in ("bin", "libexec", "plugins", "pyenv.d", "rbenv.d", "shims", "version", "versions")
     ),
-    *("~/.local/share/uv/python", "$UV_PYTHON_INSTALL_DIR", "~/.local/share/uv/tools", "$UV_TOOL_DIR"),
+    *("~/.local/share/uv/python", "~/.local/share/uv/tools"),
     *("~/.local/share/pipx/venvs", "~/.local/pipx/venvs", "$PIPX_HOME/venvs", "$CONDA_PREFIX"),
     *("$VIRTUAL_ENV", "$UV_PROJECT_ENVIRONMENT"),
     *("~/.nvm/versions", "~/.nvm/alias", "~/.nvm/nvm.sh", "~/.volta/tools", "~/setup-pnpm"),
@@ -32,6 +32,7 @@ TOOLCHAINS = (
 )
 CACHES = (  # tools write here as they work
     *("~/.local/bin", "~/.local/lib", "~/.cache/pip", "$PIP_CACHE_DIR", "~/.cache/uv", "$UV_CACHE_DIR"),
+    *("$UV_PYTHON_INSTALL_DIR", "$UV_TOOL_DIR"),
     *("~/.cache/pypoetry/virtualenvs", "~/.local/share/virtualenvs", "~/.local/share/hatch/env", "~/.cache/pre-commit"),
     *("~/.npm/_cacache", "~/.npm/_npx", "~/.cache/node/corepack", "~/.cache/yarn", "~/.yarn/berry/cache"),
     *("~/.local/share/pnpm/store", "~/.bun/install/cache", "~/.cache/deno/npm", "~/.cache/deno/remote"),
@@ -45,8 +46,9 @@ CACHES = (  # tools write here as they work
 # The parent of a `bin` folder is shown whole if it holds one of these, since it is then a single installation.
 INSTALLATION_MARKS = ("pyvenv.cfg", "conda-meta", "release", "pkg/tool", "bin/m2.conf", "include/node", "Cellar")
 INSTALLATION_PARTS = ("lib", "lib64", "libexec", "include", "share")  # otherwise, only these are
+INSTALLERS = ("pip", "npm")  # programs that write to the installation that holds them
 NEVER_WHOLE = (
-    *("/etc", "/opt", "/run", "/tmp", "/var", "/var/lib", "/var/run", "/proc", "/dev"),
+    *("/etc/ssl", "/etc/pki", "/opt", "/run", "/tmp", "/var", "/var/lib", "/var/run", "/proc", "/dev"),
     *("~/.cache", "~/.config", "~/.local", "~/.local/share", "~/.ssh", "~/.aws", "~/.docker"),
     *("~/.cargo", "$CARGO_HOME", "~/.m2", "~/.gradle", "$GRADLE_USER_HOME", "~/.gem"),
 )
@@ -64,7 +66,7 @@ DEPENDENCIES = (
     *("node_modules/", "bower_components/", ".pnp.cjs", ".pnp.loader.mjs", "*.node", "next-env.d.ts", ".svelte-kit/"),
     *(".yarn/cache/", ".yarn/unplugged/", ".yarn/install-state.gz", "generated/", "__generated__/", "*.generated.ts"),
     *("target/", "vendor/", "vendor/bundle/", "*.pb.go", "*_gen.go", "*.gen.go", "_build/", "deps/"),
-    *("Cargo.lock", "uv.lock", "package-lock.json", "Gemfile.lock", "composer.lock"),
+    *("Cargo.lock", "uv.lock", "Gemfile.lock"),
 )
 DEPENDENCY_MARKS = ("pyvenv.cfg", "conda-meta")  # a folder of any name that holds one
 # A mount point cannot be deleted. Builds delete these folders, so they are copied. The value is a file beside them.
