@@ -8,6 +8,7 @@ from fixwright.briefing.finder.findings import Finding, Scored
 from fixwright.briefing.finder.outline import Definition, Module, Scope
 from fixwright.briefing.finder.repository import Repository
 
+_CHORES = ("scripts", "script", "tools", "bin", "ci", "dev", "hack", "utils")  # unless they are packages
 _PRIVATE_PATH = re.compile(r"(^|/)(_(?!_init__\.py)|internal/)")
 # Decorators that mark a definition as needing no docstring of its own, or that give it one.
 _EXEMPT = re.compile(
@@ -20,7 +21,8 @@ def missing_docstrings(repository: Repository, modules: list[Module]) -> Iterato
     exported = _exported(repository)
     mentioned = {word for text in repository.pages.values() for word in re.findall(r"`[\w.~]*?(\w++)[(`]", text)}
     for module in modules:
-        if not module.in_library:
+        top = module.path.partition("/")[0]
+        if not module.in_library or (top in _CHORES and top not in repository.importable):
             continue
         for name, definitions in module.scope.definitions.items():
             listed = any(id(definition) in exported for definition in definitions)
@@ -63,6 +65,8 @@ def _undocumented(
         or (definition.scope and "__doc__" in definition.scope.variables)
     )
     documented = assigned or any(item.docstring and item.docstring.strip() for item in versions)
+    decorators = (repository.resolve(decorator, module) for decorator in definition.decorators)
+    documented = documented or any(isinstance(found, tuple) and found[0].sets_docstrings for found in decorators)
     if not documented and not (owner and _inherits_docstring(repository, module, owner, name)):
         yield definition
     if definition.scope:

@@ -28,9 +28,9 @@ _FUNCTION_OR_LINE = re.compile(
     re.DOTALL,
 )
 _NOT_A_LIBRARY = re.compile(
-    r"(^|/)(t|(\w+_)?tests?|tests?_\w+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|bench(marks?)?|migrations"
-    r"|alembic|extern(als?)?|\.[^/]+)/"
-    r"|^(scripts?|bin|ci)/[^/]+\Z|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|setup|noxfile|fabfile|versioneer)\.py\Z"
+    r"(^|/)(t|(\w+_)?tests?|tests?_\w+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|(\w+_)?bench(marks?)?|migrations"
+    r"|tutorials?|notebooks|alembic|extern(als?)?|\.[^/]+)/"
+    r"|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|setup|noxfile|fabfile|versioneer)\.py\Z"
 )
 _MAKES_NAMES = ("sys.modules[", "__path__", "def __getattr__", "lazy_loader", "lazy_import", "setattr(")
 
@@ -71,6 +71,7 @@ class Module:
     scope: Scope
     ours: bool
     open: bool
+    sets_docstrings: bool = False
 
     @property
     def in_library(self) -> bool:
@@ -91,12 +92,9 @@ def outline(path: str, text: str, ours: bool) -> Module:
     text = text.replace("\r\n", "\n") + "\n\n"
     for source in (_FUNCTION_OR_LINE.sub(_without_body, text), text):
         try:
-            return Module(
-                path,
-                _read(parse(source).body, Scope(), ""),
-                ours,
-                any(sign in source for sign in _MAKES_NAMES) or "globals()" in text,
-            )
+            scope = _read(parse(source).body, Scope(), "")
+            unseen = "globals()" in text or any(sign in source for sign in _MAKES_NAMES)
+            return Module(path, scope, ours, unseen, ".__doc__ = " in text)
         except (UnreadableError, RecursionError):
             continue
     return Module(path, Scope(), ours=False, open=True)

@@ -15,6 +15,7 @@ Form = Literal["link", "document", "code", "name", "line"]
 _HTML_LINK = re.compile(r"""<(?:a|img|source)\s[^<>]{0,300}?\b(?:href|src)=["']([^"'<>]*+)["']""")
 _HTML_ANCHOR = re.compile(r"""\b(?:id|name)=["']?([\w.:-]++)|\{:? ?#([\w.:-]++)|^\(([\w.:-]++)\)=""", re.MULTILINE)
 _EXPANDS = re.compile(r"^ *+(?::::|--8<--|\[\[autodoc|\{[%!]|\{\{|`{3}\{|import )", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---$", re.DOTALL | re.MULTILINE)
 _PYTHON_ROLES = r"(?:py:)?(?:class|func|meth|mod|attr|exc|data|obj)"
 _DIRECTIVE = re.compile(r" *+\.\. (?:\|[^|]*+\| )?([\w:-]+?):: *+(.*)")
 _RST_INLINE = re.compile(r"``([^`]++)``|(?<![\w:]):([\w:]{1,20}):`([^`]++)`|`[^`<]*+<([^`<>]++)>`_")
@@ -62,6 +63,7 @@ def _markdown(text: str) -> Page:
     mentions: list[Mention] = []
     anchors = {slug("".join(groups)) for groups in _HTML_ANCHOR.findall(text)}
     anchors |= {slug(heading) for heading in re.findall(r"(?m)(?:^[ \t]++#++ |<h\d>)([^\n<]++)", text)}
+    text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text, 1)
     tokens, lines = _parser().parse(text), text.split("\n")
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
@@ -87,7 +89,7 @@ def _markdown(text: str) -> Page:
         for form, target in dict.fromkeys(found):
             line = next((n for n, row in enumerate(rows, start + 1) if target in row), start + 1)
             mentions.append(Mention(form, target, line, passage))
-    return Page(mentions, None if _EXPANDS.search(text) else anchors)
+    return Page(mentions, anchors if anchors and not _EXPANDS.search(text) else None)
 
 
 def _restructured(text: str) -> Iterator[Mention]:
@@ -101,7 +103,7 @@ def _restructured(text: str) -> Iterator[Mention]:
             if block == "code":
                 yield Mention("line", line, number, intro)
             elif block == "toctree" and content[0] != ":" and content != "self":
-                yield Mention("document", _target(content), number, "")
+                yield Mention("link", _target(content), number, "")
             continue
         block, margin, passage = "", indent, "\n".join(lines[max(number - 3, 0) : number + 1])[:2000]
         if directive := _DIRECTIVE.fullmatch(line):

@@ -40,8 +40,11 @@ _SOURCE_FILE = re.compile(r"\.(py|sh|[jt]sx?|go|rs|java|rb|[ch]|md|rst)\Z")
 _IMPORT = re.compile(r"\s*+(?:>>> )?(?:from ([\w.]++) import \(?([\w, ]++)|import (\w++\.[\w.]++)\s*(?:$|as |#))")
 _NAME = re.compile(r"([A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+)(\([^()]*\))?")
 _NOT_AN_ATTRIBUTE = re.compile(r"py[ci]?|[jt]s|json|toml|ya?ml|ini|cfg|conf|txt|md|rst|html|log|sh|exe|org|com|io|dev")
+_FOR_CONTRIBUTORS = re.compile(r"contribut|develop[^/]*\Z", re.I)
+_FRAGMENT = re.compile(r"template|\{\{|(^|/)_?(snippets|includes?|partials|fragments)/|(^|/)_(?!index)[^/]*\Z", re.I)
+_INCLUDE = re.compile(r"(?:--8<--|include::|\{include\}|\{%-? include\S{0,9}|\{!)[ \n\"']*+([\w./-]++)")
 _LABEL = re.compile(r"^(?:\(|\.\. _|slug: /?|id: )([\w.-]++)", re.MULTILINE)
-_BUILT_PAGES = ("genindex", "modindex", "py-modindex", "search")
+_BUILT_PAGES = ("genindex", "modindex", "py-modindex", "modules", "search")
 _PAGE_ENDINGS = ("", ".md", ".mdx", ".rst", ".txt", ".ipynb", ".py", "/index.md", "/index.rst", "/README.md")
 
 Fault = tuple[float, str, str]  # the score, the name that identifies it, and the message
@@ -51,7 +54,7 @@ def dead_references(repository: Repository, paths: list[str]) -> Iterator[Scored
     """Check the pages at `paths`. The README comes first, and a dead link before a dead name."""
     checker = _Checker(repository)
     for path in paths:
-        if documentable(path) and not has_generated_header(repository.pages[path]):
+        if documentable(path) and path.lower() != "release.md" and not has_generated_header(repository.pages[path]):
             front = 3 * path.lower().startswith("readme")
             for mention in checker.page(path).mentions:
                 for score, name, message in checker.faults(path, mention):
@@ -109,8 +112,10 @@ class _Checker:
 
     def _link(self, path: str, mention: Mention) -> Iterator[Fault]:
         address = unquote(mention.text)
-        if re.search(r"^[\w+.-]+:|^//|^www\.|[{}<>$*|@\s]", address.replace(" ", "")) or "template" in path.lower():
+        if re.search(r"^[\w+.-]+:|^//|^www\.|[{}<>$*|@\s]", address.replace(" ", "")):
             return
+        if _FRAGMENT.search(path) or (posixpath.basename(path) in self._included and "/" in path):
+            return  # its links are read from the page that takes it in
         target, _, anchor = address.partition("#")
         target = target.partition("?")[0]
         places = self._places(path, target, mention) if target else [path]
@@ -136,7 +141,8 @@ class _Checker:
         if target.endswith(".html") or (by_site and posixpath.basename(stem) in self._page_names):
             return None
         elsewhere = mention.form == "document" and self.repository.uses("intersphinx_mapping")
-        if elsewhere and target[0] != "/" and (posixpath.dirname(plain) or ".") not in self.repository.folders:
+        local = target[0] == "/" or ("/" in stem.lstrip("./") and posixpath.dirname(plain) in self.repository.folders)
+        if elsewhere and not local:
             return None  # Sphinx goes on to look in other projects' docs
         # A page that another includes, or that a site serves as a folder, has its links resolved from elsewhere.
         bases = [folder, posixpath.splitext(path)[0]] if folder and not target.endswith(".md") else [folder]
@@ -149,7 +155,7 @@ class _Checker:
         if not match or ".." in text or _PLACEHOLDER.search(text) or _is_past(mention):
             return
         target = posixpath.normpath(match[1])
-        top, own = target.partition("/")[0], "/" not in page or "contribut" in page.lower() or "develop" in page.lower()
+        top, own = target.partition("/")[0], "/" not in page or bool(_FOR_CONTRIBUTORS.search(page))
         if top.startswith(".") or _is_imagined(mention):
             return
         if top == target:
@@ -218,7 +224,7 @@ class _Checker:
         )
 
     def _is_built(self, name: str) -> bool:
-        """Whether the site's build may write this file: Sphinx's own pages, and data files beside a page that code names."""
+        """Whether the site's build may write this: Sphinx's own pages, and data files that some code names."""
         words = re.findall(r"\w+", name)
         named = name.endswith((".txt", ".xml", ".json", ".pdf")) and all(map(self.repository.uses, words))
         return name.lstrip("/") in _BUILT_PAGES or (named and "/" not in name and name not in self._by_name)
@@ -244,6 +250,11 @@ class _Checker:
         for path in sorted(self.repository.files | self.repository.folders):
             found.setdefault(posixpath.basename(path), []).append(path)
         return found
+
+    @cached_property
+    def _included(self) -> set[str]:
+        names = {posixpath.basename(name) for text in self.repository.pages.values() for name in _INCLUDE.findall(text)}
+        return {name for name in names if len(self._by_name.get(name, ())) == 1}
 
     @cached_property
     def _page_names(self) -> set[str]:

@@ -13,7 +13,7 @@ _STYLES = {
     "Sphinx": re.compile(r":(?:param |returns?:|rtype:|raises? )"),
     "Epydoc": re.compile(r"@(?:param |returns?:|rtype:)"),
 }
-_FIELD = re.compile(r"\n[ \t]*+[:@](?:param|parameter|arg|argument|keyword) ([^:\n]{1,200}):")
+_FIELD = re.compile(r"\n([ \t]*+)[:@](?:param|parameter|arg|argument|keyword) ([^:\n]{1,200}):")
 _HEADING = re.compile(
     r"\n([ \t]*+)(?:(?:Keyword |Other )?(?:Args|Arguments|Parameters)|Params)(: *+| *+\n[ \t]*+-{3,}+ *+)\n"
 )
@@ -91,10 +91,14 @@ def _some(names: list[str]) -> str:
 
 def _documented(docstring: str) -> list[str]:
     """The parameters that a docstring lists. Lines that merely sit in the list, such as a note, are not taken."""
-    docstring = f"\n{docstring}"
-    entries = [field.split()[-1] for field in _FIELD.findall(docstring) if field.strip()]
-    for heading in islice(_HEADING.finditer(docstring), 8):
-        entries += _entries(docstring[heading.end() :], len(heading[1]), underlined="-" in heading[2])
+    fields, headings = _FIELD.findall(f"\n{docstring}"), list(islice(_HEADING.finditer(f"\n{docstring}"), 8))
+    if not fields and not headings:
+        return []
+    # A list that is indented further belongs to an example, or to a callback that the docstring describes.
+    margin = min(map(len, re.findall(r"\n([ \t]*+)\S", docstring)), default=0)
+    entries = [field.split()[-1] for indent, field in fields if field.strip() and len(indent) <= margin]
+    for heading in (heading for heading in headings if len(heading[1]) <= margin):
+        entries += _entries(heading.string[heading.end() :], len(heading[1]), underlined="-" in heading[2])
     return list(dict.fromkeys(re.findall(r"\w+", " ".join(entries).replace("\\", ""))))
 
 
