@@ -1,0 +1,149 @@
+"""The locked libraries, in a private folder under RUNNER_TEMP.
+
+pip, which every runner has, fetches uv, which none has and which installs several times faster. Both check every hash.
+If uv cannot be had or cannot follow the runner's settings, pip installs the libraries itself.
+"""
+
+import ast
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import bytecode
+from interpreter import outside_checkout
+
+from fixwright.values.errors import Failure
+
+LOCKS = Path(__file__).with_name("locks")
+LOCKED = ("--quiet", "--no-deps", "--require-hashes", "--only-binary", ":all:", "--no-cache-dir", "--requirement")
+# All that an installer sees of the job's environment: where packages come from, and how to get there.
+PASSED = re.compile(
+    r"(?i)HOME|LANG|LC_\w+|NETRC|XDG_CONFIG_\w+|LD_LIBRARY_PATH|SYSTEMROOT|USERPROFILE|APPDATA|PROGRAMDATA"
+    r"|(?:HTTPS?|ALL|NO)_PROXY|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE"
+    r"|PIP_(?:CONFIG_FILE|(?:EXTRA_)?INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|(?:CLIENT_)?CERT|PROXY|KEYRING_PROVIDER"
+    r"|(?:DEFAULT_)?TIMEOUT|RETRIES)"
+    r"|UV_(?:(?:DEFAULT_|EXTRA_)?INDEX\w*|FIND_LINKS|INSECURE_HOST|NATIVE_TLS|SYSTEM_CERTS|HTTP_\w+)"
+)
+# uv reads none of pip's settings. Each one's name for uv, and what separates its values there.
+FOR_UV = {
+    "index-url": ("UV_INDEX_URL", " "),
+    "extra-index-url": ("UV_EXTRA_INDEX_URL", " "),
+    "find-links": ("UV_FIND_LINKS", ","),
+    "trusted-host": ("UV_INSECURE_HOST", " "),
+    "cert": ("SSL_CERT_FILE", " "),
+    "client-cert": ("SSL_CLIENT_CERT", " "),
+    "proxy": ("ALL_PROXY", " "),
+}
+PATIENCE_SECONDS = 600
+
+
+def provide(provider: str, environ: Mapping[str, str]) -> Path:
+    """The folder to import from. A second use in one job finds it there."""
+    lock = LOCKS / f"{provider if provider in ('bedrock', 'vertex') else 'base'}.txt"
+    key = hashlib.sha256(lock.read_bytes() + sys.version.encode()).hexdigest()[:12]
+    folder = Path(environ["RUNNER_TEMP"], f"fixwright-libraries-{key}")
+    if not folder.is_dir():
+        bytecode.start(bytecode.OURS, Path(__file__).parents[1] / "src")
+        try:
+            with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
+                _Installer(Path(scratch), environ).install(lock).rename(folder)
+        except OSError as error:
+            if not folder.is_dir():  # else a parallel step got there first
+                raise Failure(f"The libraries could not be installed ({error}). Check the runner's disk.") from None
+        bytecode.start(bytecode.LIBRARIES, folder)
+    return folder
+
+
+class _Installer:
+    def __init__(self, scratch: Path, environ: Mapping[str, str]) -> None:
+        self._scratch = scratch
+        self._python = os.path.realpath(sys.executable)  # not a virtual environment, whose start-up files would run
+        self._env = {name: value for name, value in environ.items() if PASSED.fullmatch(name)} | {
+            "PATH": os.pathsep.join(outside_checkout(os.get_exec_path(environ), environ)),
+            **dict.fromkeys(("TMPDIR", "TEMP"), str(scratch)),
+            **dict.fromkeys(("PIP_DISABLE_PIP_VERSION_CHECK", "PIP_NO_INPUT"), "1"),
+            **dict.fromkeys(("PIP_REQUIRE_VIRTUALENV", "PIP_USER"), "0"),
+        }
+
+    def install(self, lock: Path) -> Path:
+        with suppress(Failure):
+            return self._with_uv(lock, self._scratch / "by-uv")
+        return self._with_pip(lock, self._scratch / "by-pip")
+
+    def _with_uv(self, lock: Path, target: Path) -> Path:
+        with ThreadPoolExecutor() as pool:
+            listed = pool.submit(self._pip, "config", "list")
+            self._pip("download", *LOCKED, LOCKS / "installer.txt", "--dest", self._scratch)
+        settings = _pip_settings(listed.result())
+        env = {name: gap.join(settings[key].split()) for key, (name, gap) in FOR_UV.items() if key in settings}
+        offline = ["--no-index"] if settings.get("no-index", "").lower() in ("1", "true", "yes", "on") else []
+        # The hashes decide what is installed, so any index may supply it, as with pip.
+        choices = ["--no-config", "--index-strategy", "unsafe-first-match", "--python", self._python, *offline]
+        self._run(self._unpack_uv(), "pip", "install", *LOCKED, lock, "--target", target, *choices, env=env)
+        return target
+
+    def _unpack_uv(self) -> Path:
+        with zipfile.ZipFile(next(self._scratch.glob("uv-*.whl"))) as wheel:
+            name = next(name for name in wheel.namelist() if name.endswith(("/scripts/uv", "/scripts/uv.exe")))
+            program = Path(wheel.extract(name, self._scratch))
+        program.chmod(0o700)
+        return program
+
+    def _with_pip(self, lock: Path, target: Path) -> Path:
+        try:
+            self._pip("--version")
+        except Failure:  # this Python has no pip of its own, but a virtual environment brings one
+            self._run(self._python, "-I", "-m", "venv", self._scratch / "pip")
+            self._python = shutil.which(
+                "python", path=self._scratch / "pip" / ("Scripts" if os.name == "nt" else "bin")
+            )
+        self._pip("install", *LOCKED, lock, "--target", target, "--no-compile")
+        return target
+
+    def _pip(self, *arguments: object) -> str:
+        return self._run(self._python, "-I", "-m", "pip", *arguments)
+
+    def _run(self, *command: object, env: Mapping[str, str] | None = None) -> str:
+        try:
+            done = subprocess.run(
+                list(map(str, command)),
+                cwd=self._scratch,
+                env={**(env or {}), **self._env},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="replace",
+                timeout=PATIENCE_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise _failure(str(error)) from None
+        if done.returncode:
+            raise _failure(done.stderr or done.stdout)
+        return done.stdout
+
+
+def _pip_settings(listing: str) -> dict[str, str]:
+    """From `pip config list`. The environment beats a command's section, which beats the global one."""
+    return {
+        key: ast.literal_eval(value)
+        for section in ("global", "download", "install", ":env:")
+        for key, value in re.findall(rf"(?m)^{section}\.([\w-]+)=(.*)$", listing)
+    }
+
+
+def _failure(output: str) -> Failure:
+    lines = [line for line in output.splitlines() if line.strip()]
+    said = next((line for line in lines if line.startswith("ERROR")), " ".join(lines[:3]))
+    said = re.sub(r"//[^/\s]*@", "//", said)[:300].rstrip(".")
+    return Failure(
+        f"The libraries could not be installed ({said}). Check that the runner's Python has pip or venv, and that it "
+        "reaches a package index: name a mirror in `PIP_INDEX_URL`, or a folder of wheels in `PIP_FIND_LINKS`."
+    )
