@@ -12,7 +12,7 @@ SHOP = {
     "src/shop/__init__.py": "from ._cart import Cart\nfrom .tax import *\n",
     "src/shop/_cart.py": 'class Cart:\n    """A cart."""\n    def __init__(self):\n        self.items = []\n',
     "src/shop/tax.py": 'def rate():\n    """The rate."""\n',
-    "docs/guide.md": "# The `Cart` guide\n\n## Set-up & use\n\n<a id='manual'></a>\n",
+    "docs/guide.md": "# The `Cart` guide\n\n## Set-up & use\n\n## Uso[[use]]\n\n<a id='manual'></a>\n",
     ".gitignore": "docs/built/\n",
 }
 
@@ -133,7 +133,7 @@ def test_markdown_references(look):
         [a](docs/guide.md) [b](docs/guide.md#set-up--use) [c](docs/guide.md#the-cart-guide) [d](docs/guide.md#manual)
         [e](https://example.com/x.md) [f](../../issues) [g](docs/built/index.md) [h](docs/) [i](#usage) `[j](no.md)`
 
-        [k](docs/gone.md) [l](docs/guide.md#gone) <img src="logo.png">
+        [m](docs/guide.md#use) [k](docs/gone.md) [l](docs/guide.md#gone) <img src="logo.png">
 
         # Usage
 

@@ -84,7 +84,8 @@ def _markdown(text: str) -> Page:
             found += [("name", name) for name in re.findall(r"(?m)^::: ?(\w++\.[\w.]++)$", token.content)]
             if tokens[index - 1].type == "heading_open":
                 words = "".join(child.content for child in token.children or () if child.type != "html_inline")
-                anchors |= {slug(words), slug(token.content)}
+                given = re.findall(r"\[\[([^\[\]]++)\]\]", token.content)  # Hugging Face's way to name a heading
+                anchors |= set(map(slug, [words, token.content, words.partition("[[")[0], *given]))
         rows, passage = lines[start:end][:200], "\n".join(lines[start:end])[:2000]
         for form, target in dict.fromkeys(found):
             line = next((n for n, row in enumerate(rows, start + 1) if target in row), start + 1)

@@ -1,6 +1,7 @@
 """Which files are prose, and which a docs task leaves alone."""
 
 import re
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from fixwright.rules.prose.languages import language_of
@@ -41,15 +42,17 @@ _LEFT_ALONE = {
         r"/([^/]+/){0,8}(?!readme)[^/]+\.txt\Z"
         r"|(requirements?|constraints)[^/]{0,80}\.txt\Z|(^|[/_.-])(reqs|deps)([_.-]\w{1,20})?\.txt\Z"
         r"|(^|/)(cmake\w*|conanfile|meson_options|robots|runtime|apt|packages|version|entry_points|top_level|ads"
-        r"|security|compile_flags|publicapi\.\w+|\w{0,40}(word|allow|deny|block|white|black)list)\.txt\Z"
+        r"|\w{0,20}supp(ressions)?|security|compile_flags|publicapi\.\w+|\w{0,40}(word|allow|deny|block|white|black)list)\.txt\Z"
     ),
 }
+_FIRST_CODE = re.compile(r"(?:const |var |let )?\w++ = |(?:def|class|func|function) \w++ ?[(:{]")
 _GENERATED_HEADER = re.compile(
     r"^[^\w\n]{0,12}(?:(?:warning|note|notice|attention|important)\W{1,4})?(?:"
     r"(?<=@)generated\b|auto-?generated\W{0,3}$|do not (?:edit|modify)\b.{0,80}generated|do not edit\W{0,9}$"
     r"|(?:this (?:\w+ ){0,2}(?:file|code|module|page|document) (?:is|was|has been)|code|file) "
     r"(?:auto(?:matically)?[- ]?|machine[- ])?generated\b"
-    r"|(?:auto(?:matically)?[- ]?|machine[- ]|(?-i:(?=G)))generated (?:by|from|with|using|file|code)\b"
+    r"|(?:auto(?:matically)?[- ]?|machine[- ])generated (?:by|from|with|using)\b"
+    r"|(?-i:(?=[AG]))(?:auto[- ]?)?generated (?:by|from|file|code)\b"
     r"|.{0,120}generated.{0,120}do not (?:edit|modify))",
     re.I | re.M,
 )
@@ -72,4 +75,5 @@ def documentable(path: str) -> bool:
 
 def has_generated_header(text: str) -> bool:
     """Whether the first lines say that a program wrote this file."""
-    return bool(_GENERATED_HEADER.search("\n".join(text[:4000].splitlines()[:30])))
+    header = takewhile(lambda line: not _FIRST_CODE.match(line), text[:4000].splitlines()[:30])
+    return bool(_GENERATED_HEADER.search("\n".join(header)))
