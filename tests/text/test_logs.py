@@ -13,6 +13,7 @@ from fixwright.text.logs import excerpt, fingerprint
 SAMPLES = Path(__file__).parent / "log_samples"
 CAUSES = {
     "pytest": ["assert 3 == 5", "test_cart.py:9", "IndexError: list index", "cart.py:6"],
+    "pytest-crash": ["Segmentation fault", 'test_cart.py", line 5'],
     "unittest": ["AssertionError: 3 != 5", 'test_cart.py", line 8'],
     "jest": ["adds every item", "Expected: 5", "Received: 3", "cart.test.js:4:25"],
     "vitest": ["expected 3 to be 5", "cart.test.js:5:25"],

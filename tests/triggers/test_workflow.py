@@ -245,7 +245,7 @@ def test_variables_from_earlier_steps():
         ("nox -s a", "nox --reuse-existing-virtualenvs -s a", None),
         ("cd api && go test ./...", None, ["cd api && (go mod download) || true"]),
         ("make plain", None, []),
-        ("make cover", None, ["(make cover) || true", BACKEND]),
+        ("make cover", None, ["(timeout 120 make cover) || true", BACKEND]),
     ],
 )
 def test_the_network_is_for_setup(script, check, setup):

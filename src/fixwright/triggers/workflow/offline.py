@@ -132,7 +132,8 @@ def _fetcher(command: Command, task: str) -> str | None:
     for pattern, prefetch in FETCHERS:
         if found := re.match(pattern, line):
             return variables + found.expand(prefetch)
-    return command.text if DOWNLOADS.search(task) else None
+    # A task downloads before it tests, so setup need not sit through a long suite.
+    return f"{variables}timeout 120 {line}" if DOWNLOADS.search(task) else None
 
 
 def _task(command: Command, step: Step, read: Read) -> str:
