@@ -1,0 +1,1 @@
+"""The real `action.yml`, run as a workflow runner would run it, against the stand-ins."""
