@@ -96,6 +96,9 @@ def test_only_public_names_need_a_docstring(look):
         class Logger(Handler):
             """Logs."""
             def emit(self): ...
+        class Till:
+            def __init__(self):
+                """A till."""
         @overload
         def price(a: int): ...
         def price(a):
@@ -124,7 +127,7 @@ def test_only_public_names_need_a_docstring(look):
     }
     found = look(files)
     assert names(found, "missing") == ["Cart", "Cart.add", "fetch", "one", "shown"]
-    assert {finding.name: finding.line for finding in found.findings}["fetch"] == 26
+    assert {finding.name: finding.line for finding in found.findings}["fetch"] == 29
     assert found.style is None
 
 

@@ -64,7 +64,8 @@ def _undocumented(
         f"{definition.name}.__doc__" in module.scope.variables
         or (definition.scope and "__doc__" in definition.scope.variables)
     )
-    documented = assigned or any(item.docstring and item.docstring.strip() for item in versions)
+    constructors = definition.scope.definitions.get("__init__", []) if definition.scope else []
+    documented = assigned or any(item.docstring and item.docstring.strip() for item in versions + constructors)
     decorators = (repository.resolve(decorator, module) for decorator in definition.decorators)
     documented = documented or any(isinstance(found, tuple) and found[0].sets_docstrings for found in decorators)
     if not documented and not (owner and _inherits_docstring(repository, module, owner, name)):
