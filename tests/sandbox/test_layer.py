@@ -27,6 +27,13 @@ def test_dependencies_are_usable_and_every_view_is_thrown_away(runner):
     assert "web/node_modules" in runner.box.added(tree)
 
 
+@CONFINED
+def test_a_check_may_write_to_a_cache_for_itself_alone(runner):
+    write(runner.home, {".cache/uv/old": ""})
+    assert [runner.check("ls ~/.cache/uv; touch ~/.cache/uv/lock") for _ in range(2)] == ["old\n"] * 2
+    assert os.listdir(runner.home / ".cache/uv") == ["old"]
+
+
 def test_an_overlay_needs_no_overlay_option(runner, need):
     need(subprocess.run(["unshare", "-rm", "true"]).returncode == 0, "user namespaces")
     write(runner.workspace, {"node_modules/a": ""})

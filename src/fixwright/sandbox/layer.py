@@ -95,11 +95,14 @@ class Layer:
             self.throwaway(at, source, view) if self._written else Mount(at, fresh(view), writable=True)
             for at, source in self._private.items()
         ]
-        mounts += [Mount(at, copy) for at, copy in self._copies.items()]
-        for at in self._shown:
-            if at not in self._copies:
-                overlaid = at in self._uppers or (at in self._host.caches and self._can_overlay(at))
-                mounts.append(Mount(at, real(at), upper=fresh(view) if overlaid else None, layer=self._uppers.get(at)))
+        for at in dict.fromkeys([*self._shown, *self._copies]):
+            source = self._copies.get(at) or real(at)
+            if at in self._uppers:
+                mounts.append(Mount(at, source, upper=fresh(view), layer=self._uppers[at]))
+            elif at in self._host.caches and (self._can_overlay(source) or not _works_read_only(at)):
+                mounts.append(self.throwaway(at, source, view))
+            else:
+                mounts.append(Mount(at, source))
         return [*mounts, *self._always()]
 
     def _always(self) -> list[Mount]:
@@ -124,6 +127,10 @@ class Layer:
                 folders.remove(mask := target / path.relative_to(source))
                 mask.write_text(text)
         return target
+
+
+def _works_read_only(cache: Path) -> bool:
+    return any(map(cache.match, tables.NOT_WORTH_COPYING))
 
 
 def _is_ours(path: Path) -> bool:

@@ -43,6 +43,8 @@ CACHES = (  # tools write here as they work
     *(f"{root}/{part}" for root in ("~/.gradle", "$GRADLE_USER_HOME") for part in ("caches", "wrapper", "jdks")),
     *("~/.nuget/packages", "~/.gem/ruby", "~/.local/share/gem/ruby", "$GEM_HOME"),
 )
+# Caches that a check can use read-only, where there are no overlays
+NOT_WORTH_COPYING = ("bin", ".m2/repository", "go/pkg", "ms-playwright", "Cypress", "puppeteer", "wrapper", "jdks")
 # The parent of a `bin` folder is shown whole if it holds one of these, since it is then a single installation.
 INSTALLATION_MARKS = ("pyvenv.cfg", "conda-meta", "release", "pkg/tool", "bin/m2.conf", "include/node", "Cellar")
 INSTALLATION_PARTS = ("lib", "lib64", "libexec", "include", "share")  # otherwise, only these are
