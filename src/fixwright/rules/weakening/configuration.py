@@ -205,7 +205,7 @@ class _Settings:
         known = set(other._lines)
 
         def fit(entry: tuple[int, str]) -> tuple[bool, int]:
-            line = entry[1].lower()
+            line = entry[1].lower().partition("# ")[0]
             score = 2 * (name in line) + 2 * (value in line) + (len(value) > 5 and value in line)
             return bool(score) and entry[1] not in known, score
 
