@@ -1,11 +1,12 @@
 """The repository's config file. Scalars are read as typed, so `verify: true` is a command and `no` is a label."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fixwright.settings.declaration import FILE_KEYS, INPUTS, TASK_KEYS, Option
+from fixwright.settings.declaration import CONFIG_PATHS, FILE_KEYS, INPUTS, TASK_KEYS, Option
 from fixwright.settings.parsing import parse, suggestion
 from fixwright.values.errors import Failure
 
@@ -13,18 +14,36 @@ if TYPE_CHECKING:
     from yaml import Node
 
 LARGEST = 256_000
+_COMMANDS = ("setup", "verify")
+_NUMBERED = re.compile(r" +#\d")
 _HINTS = {
     "\\t": "Indent with spaces, not tabs.",
     "alias": "Put a pattern that begins with `*` in quotes.",
     "mapping values": "Put a value that holds `: ` in quotes, and check the indentation.",
     "another document": "Remove the `---` line.",
+    "'`'": "Remove the backticks, or put the value in quotes.",
+    "cannot start any token": "Put a value that begins with this character in quotes.",
+    "expected ':'": "Write `key: value`, with an ordinary space after the colon.",
+    "quoted scalar": "Close the quotes, and write a value with a backslash in single ones.",
 }
+_UNFINISHED = ("while scanning a simple key", "while scanning a quoted scalar", "while parsing a flow")
 
 
 @dataclass(frozen=True)
 class Config:
     values: Mapping[str, Any] = field(default_factory=dict)
     tasks: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+
+def config_in(folder: Path) -> Config:
+    return one_config([((folder / path).read_bytes(), path) for path in CONFIG_PATHS if (folder / path).is_file()])
+
+
+def one_config(found: Sequence[tuple[bytes, str]]) -> Config:
+    """`found` holds the content and the path of each config file that exists."""
+    if len(found) > 1:
+        raise Failure(f"Both {' and '.join(CONFIG_PATHS)} exist. Keep one.")
+    return read_config(*found[0]) if found else Config()
 
 
 def read_config(data: bytes, path: str) -> Config:
@@ -43,7 +62,8 @@ def read_config(data: bytes, path: str) -> Config:
     except yaml.MarkedYAMLError as error:
         problem = ", ".join(filter(None, [error.context, error.problem]))
         hint = next((hint for sign, hint in _HINTS.items() if sign in problem), "Check the quotes and the indentation.")
-        mark = error.problem_mark or error.context_mark
+        # What is left unfinished is noticed only on a later line.
+        mark = error.context_mark if problem.startswith(_UNFINISHED) else error.problem_mark or error.context_mark
         raise Failure(f"{path}, line {mark.line + 1 if mark else 1}: not valid YAML ({problem}). {hint}") from None
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
@@ -64,15 +84,12 @@ def _entries(node: "Node | None", path: str) -> Iterator[tuple[str, "Node", str]
     seen = set()
     for key, value in sorted(node.value, key=lambda pair: pair[0].value != "<<"):
         name, where = str(key.value).strip().lower(), f"{path}, line {key.start_mark.line + 1}:"
-        if name == "<<":
-            yield from _entries(value, path)
-        elif str(key.value)[:1].isspace():
+        if str(key.value)[:1].isspace():
             raise Failure(f"{where} `{name}` is indented with a no-break space. Indent with ordinary spaces.")
-        elif name.replace("-", "_") in seen:
+        if (spelled := re.sub("[- ]", "_", name)) in seen:
             raise Failure(f"{where} `{name}` is set twice. Keep one.")
-        else:
-            seen.add(name.replace("-", "_"))
-            yield name, value, where
+        seen.add(spelled)
+        yield from _entries(value, path) if name == "<<" else [(name, value, where)]
 
 
 def _setting(key: str, node: "Node", where: str, known: Mapping[str, Option]) -> dict[str, Any]:
@@ -87,10 +104,35 @@ def _setting(key: str, node: "Node", where: str, known: Mapping[str, Option]) ->
     for item in items:
         if item.id != "scalar" or item.tag.startswith("!"):
             raise Failure(f"{where} `{name}` must be text or a list of texts. Put a value with `: ` or `!` in quotes.")
-        if item.style is None and item.value.startswith(("“", "‘")) and name != "prompt":
-            raise Failure(f"{where} `{name}` is in curly quotes. Use straight ones.")
+        if slip := _slip(known[name], item):
+            raise Failure(f"{where} `{name}` {slip}")
     typed = [item.value for item in items if not item.tag.endswith(":null") and item.value.strip()]
+    as_words = getattr(node, "flow_style", False) and " " not in "".join(typed)
+    if name in _COMMANDS and typed[1:] and (as_words or any(line.startswith("-") for line in typed)):
+        raise Failure(f"{where} `{name}` looks like one command's words. Write each command on one line, unbracketed.")
     return {name: parse(known[name], typed, where)} if typed else {}
+
+
+def _slip(option: Option, item: Any) -> str | None:
+    """What YAML accepts, and reads otherwise than it was meant."""
+    text, command = item.value, option.name in _COMMANDS
+    if item.style is None and _NUMBERED.match(item.end_mark.buffer, item.end_mark.pointer):
+        return "has a ` #`, which begins a comment. Put the value in quotes."
+    if option.name == "prompt":
+        return None
+    if item.style is None and text.startswith(("“", "‘")):
+        return "is in curly quotes. Use straight ones."
+    if "${{" in text:
+        return "holds an expression, which works only in a workflow. Set it under `with:` there."
+    if command and (key := re.search(rf"(?m)^({'|'.join(FILE_KEYS)}): ", text)):
+        return f"takes in the line with `{key[1]}:`. Remove that line's indentation."
+    lines = item.end_mark.line - item.start_mark.line + (1 if item.style is None else -1)
+    if item.style in (None, ">") and lines > 1 and "\n" not in text.strip():
+        if command and item.style is None:
+            return f"runs over several lines, which YAML joins into one command. Begin it with `{option.name}: |`."
+        if option.form == "list" and "," not in text:
+            return "runs over several lines, which YAML joins into one item. Begin each with `- `."
+    return None
 
 
 def _task(name: str, node: "Node", where: str, path: str) -> dict[str, Any]:

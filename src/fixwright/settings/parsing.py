@@ -18,6 +18,14 @@ _WANTED = {
     "shard": "`K/N` with K from 1 to N, such as `2/4`",
     "text": "one line of text",
 }
+_LOGIN_LISTS = ("reviewers", "allowed_bots")
+_PATTERN_LISTS = ("paths", "protected_paths", "include_changes")
+_NOT_PATTERNS = {  # each would silently protect nothing
+    r"^[^{}]*\{[^}]*$": "Patterns have no `{a,b}`: write one for each.",
+    r"/\s|\s\*|[/*]\S{0,200};": "Put a comma or a new line between patterns.",
+    r"\\[^\W_]": "Write `/` between folders.",
+    r"^-[^\s-]": "Put a space after the `-` of a list.",
+}
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -30,12 +38,17 @@ def parse(option: Option, typed: str | list[str], where: str) -> Any:
     text = (typed if isinstance(typed, str) else "\n".join(typed)).replace("\r\n", "\n").strip()
     if len(text) > LONGEST:
         raise Failure(f"{where} `{option.name}` is over {LONGEST:,} characters. Shorten it, or name a file in it.")
+    text = text if option.name == "prompt" else text.replace("\xa0", " ")
     try:
-        return _value(option, text)
+        value = _value(option, text)
     except (ValueError, KeyError):
         wanted = _WANTED.get(option.form) or "one of " + ", ".join(f"`{choice}`" for choice in option.choices)
         shown = "" if option.scope == "secret" else f" is `{' '.join(text.split())[:60]}`, but"
         raise Failure(f"{where} `{option.name}`{shown} must be {wanted}.{suggestion(text, option.choices)}") from None
+    for item in value if option.name in _PATTERN_LISTS else ():
+        if remedy := next((remedy for slip, remedy in _NOT_PATTERNS.items() if re.search(slip, item)), None):
+            raise Failure(f"{where} `{option.name}` has `{item[:60]}`, which would match nothing. {remedy}")
+    return value
 
 
 def _value(option: Option, text: str) -> Any:
@@ -48,9 +61,7 @@ def _value(option: Option, text: str) -> Any:
                 raise ValueError
             return int(number) if option.form == "count" else number
         case "list":
-            lines = (line for line in map(str.strip, text.split("\n")) if not line.startswith("#"))
-            items = (item.strip() for line in lines for item in line.removeprefix("- ").split(","))
-            return tuple(filter(None, items))
+            return _items(text, r"[,;\s]" if option.name in _LOGIN_LISTS else ",")
         case "choice":
             return option.choices[option.choices.index(re.sub("[_ ]", "-", text.lower()))]
         case "shard":
@@ -61,6 +72,15 @@ def _value(option: Option, text: str) -> Any:
         case "text" if "\n" in text:
             raise ValueError
     return text
+
+
+def _items(text: str, separator: str) -> tuple[str, ...]:
+    """An input is always text, so people write YAML's and JSON's lists inside it."""
+    if text.startswith("[") and text.endswith("]") and re.search(r"""^\[\s*["'\]]|^[^\]]*,[^\]]*\]$""", text):
+        text = text[1:-1]
+    lines = (re.split(r"(?:^|\s)#(?:\s|$)|^#", line.strip())[0].removeprefix("- ") for line in text.split("\n"))
+    items = (item.strip() for line in lines for item in re.split(separator, line))
+    return tuple(filter(None, (re.sub(r"""^(["'])(.*)\1$""", r"\2", item) for item in items)))
 
 
 def parse_inputs(typed: Mapping[str, str], where: str = "The input") -> dict[str, Any]:
