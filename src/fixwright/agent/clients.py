@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fixwright.agent.model import Fault
 from fixwright.values.errors import Failure
 
 AUDIENCE = "https://api.anthropic.com"
 _EXTRAS = {"bedrock": "botocore", "vertex": "google.auth"}
+_IDENTITY_TOKENS = {"ANTHROPIC_IDENTITY_TOKEN", "ANTHROPIC_IDENTITY_TOKEN_FILE"}  # the SDK exchanges these itself
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,8 @@ class Access:
 
     @property
     def federated(self) -> bool:
-        return not self.key and "ANTHROPIC_FEDERATION_RULE_ID" in self.environ
+        keyed = self.key or "ANTHROPIC_AUTH_TOKEN" in self.environ
+        return not keyed and "ANTHROPIC_FEDERATION_RULE_ID" in self.environ
 
     @property
     def present(self) -> bool:
@@ -42,45 +45,93 @@ def connect(access: Access) -> Any:
         raise Failure(
             f"The provider needs more packages. Install Fixwright with its `{access.provider}` extra."
         ) from None
+    environ = access.environ
     try:
         match access.provider:
             case "bedrock":
                 return anthropic.AnthropicBedrock(max_retries=0)
             case "vertex":
-                return anthropic.AnthropicVertex(max_retries=0)
+                _require(environ, "Vertex", "CLOUD_ML_REGION")
+                project = _require(environ, "Vertex", "ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT")
+                return anthropic.AnthropicVertex(project_id=project, max_retries=0)
             case "foundry":
-                return anthropic.AnthropicFoundry(api_key=access.key or None, max_retries=0)
-        if (
-            access.federated
-            and not {"ANTHROPIC_IDENTITY_TOKEN", "ANTHROPIC_IDENTITY_TOKEN_FILE"} & access.environ.keys()
-        ):
-            return anthropic.Anthropic(credentials=_federation(access.environ), max_retries=0)
+                _require(environ, "Foundry", "ANTHROPIC_FOUNDRY_RESOURCE", "ANTHROPIC_FOUNDRY_BASE_URL")
+                if access.key or "ANTHROPIC_FOUNDRY_API_KEY" in environ:
+                    return anthropic.AnthropicFoundry(api_key=access.key or None, max_retries=0)
+                token = _require(environ, "Foundry without `anthropic_api_key`", "ANTHROPIC_FOUNDRY_AUTH_TOKEN")
+                return anthropic.AnthropicFoundry(azure_ad_token_provider=lambda: token, max_retries=0)
+        if access.federated and not _IDENTITY_TOKENS & environ.keys():
+            return anthropic.Anthropic(credentials=_federation(environ), max_retries=0)
         return anthropic.Anthropic(api_key=access.key or None, max_retries=0)
     except (anthropic.AnthropicError, ValueError) as error:
         raise Failure(f"The `{access.provider}` provider is not set up: {error}") from None
 
 
+def _require(environ: Mapping[str, str], who: str, *names: str) -> str:
+    for name in names:
+        if name in environ:
+            return environ[name].strip()
+    raise Failure(f"{who} needs `{names[0]}`. Set it under `env:`.")
+
+
 def _federation(environ: Mapping[str, str]) -> Any:
+    from urllib.parse import urlencode
     from urllib.request import Request, urlopen
 
     import anthropic
 
-    if "ACTIONS_ID_TOKEN_REQUEST_URL" not in environ:
+    if not (url := environ.get("ACTIONS_ID_TOKEN_REQUEST_URL")):
         raise Failure("Federation needs the job's OIDC token. Add `id-token: write` under `permissions:`.")
-    if "ANTHROPIC_ORGANIZATION_ID" not in environ:
-        raise Failure("Federation needs your organization. Set `ANTHROPIC_ORGANIZATION_ID` under `env:`.")
+    query = urlencode({"audience": environ.get("ANTHROPIC_OIDC_AUDIENCE", AUDIENCE)})
 
     def fresh_token() -> str:
         """Each of GitHub's tokens can be exchanged only once."""
-        request = Request(f"{environ['ACTIONS_ID_TOKEN_REQUEST_URL']}&audience={AUDIENCE}")
+        request = Request(f"{url}{'&' if '?' in url else '?'}{query}")
         request.add_unredirected_header("Authorization", f"Bearer {environ.get('ACTIONS_ID_TOKEN_REQUEST_TOKEN')}")
-        with urlopen(request, timeout=30) as answer:
-            return str(json.load(answer)["value"])
+        try:
+            with urlopen(request, timeout=30) as answer:
+                return str(json.load(answer)["value"])
+        except (OSError, ValueError, LookupError) as error:
+            message = f"GitHub gave no OIDC token ({error}). Check `id-token: write` under `permissions:`."
+            raise Fault(message, passing=getattr(error, "code", 500) >= 500) from None
 
     return anthropic.WorkloadIdentityCredentials(
         identity_token_provider=fresh_token,
         federation_rule_id=environ["ANTHROPIC_FEDERATION_RULE_ID"],
-        organization_id=environ["ANTHROPIC_ORGANIZATION_ID"],
+        organization_id=_require(environ, "Federation", "ANTHROPIC_ORGANIZATION_ID"),
         service_account_id=environ.get("ANTHROPIC_SERVICE_ACCOUNT_ID"),
         workspace_id=environ.get("ANTHROPIC_WORKSPACE_ID"),
     )
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Whether the key and the model work. None is "cannot tell"."""
+
+    key: bool | None
+    model: bool | None
+    text: str
+
+
+def probe(access: Access, model: str) -> Probe:
+    """Counts the tokens of one word, which every provider does for nothing."""
+    client = connect(access)
+    import anthropic
+
+    try:
+        client.messages.count_tokens(model=model, messages=[{"role": "user", "content": "Hello"}], timeout=20)
+    except anthropic.APIConnectionError:
+        return Probe(None, None, "The provider could not be reached. Check the network, and any `*_BASE_URL`.")
+    except anthropic.APIStatusError as error:
+        body = error.body if isinstance(error.body, dict) else {}
+        inner = body["error"] if isinstance(body.get("error"), dict) else body
+        status, said = error.status_code, str(inner.get("message") or error.message)[:300].rstrip(".")
+        answered = f"The provider answered {status}: {said}."
+        if status in (401, 402, 403) or "credit" in said:
+            return Probe(False, None, f"{answered} Use a valid key with credit, and with the right to use `{model}`.")
+        if status in (400, 404) and "model" in said.lower() and "count" not in said.lower():
+            return Probe(True, False, f"{answered} Set `model` to the provider's name for it, in place of `{model}`.")
+        return Probe(None, None, f"{answered} Only a run can tell.")  # a gateway need not count tokens
+    except Exception as error:  # each cloud's credential library has errors of its own
+        return Probe(False, None, f"No credentials were obtained: {error}. Sign in to the provider.")
+    return Probe(True, True, f"`{model}` is available.")

@@ -1,10 +1,11 @@
 """The command line. The flags of `run` are the declared inputs."""
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
 
 from fixwright import __version__
-from fixwright.settings.declaration import INPUTS
+from fixwright.settings.declaration import INPUTS, Option
 
 # Secrets come from the environment, where other users of the machine cannot read them. The rest need an event.
 FLAGS = {
@@ -13,6 +14,8 @@ FLAGS = {
     if option.scope != "secret"
     and name not in ("prompt", "trigger", "trigger_label", "allowed_bots", "max_attempts", "max_daily_cost_usd")
 }
+DOCTOR_FLAGS = {name: INPUTS[name] for name in ("provider", "model", "setup", "verify", "sandbox", "sandbox_paths")}
+ACTION = "fixwright/fixwright@v1"
 EXAMPLES = """\
 examples:
   fixwright demo
@@ -38,10 +41,25 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument(
         "prompt", nargs="?", default="", metavar="PROMPT", help="What to do. `-` reads it from standard input."
     )
-    for name, option in FLAGS.items():
+    _add_inputs(run, FLAGS)
+    run.add_argument("--json", action="store_true", help="Print the outputs as one JSON object, in place of the diff.")
+    command("demo", "Fix a bundled sample: with Claude if a key is set, else with a script.")
+    replay = command("replay", "Apply a run's record to its base commit, and confirm the resulting tree.")
+    replay.add_argument("record", type=Path, metavar="RECORD", help="The file that the run's `record` output names.")
+    init = command("init", "Write the workflows and the config file for this repository.")
+    init.add_argument("--action", default=ACTION, metavar="REF", help=f"What the workflows use. Default: {ACTION}.")
+    init.add_argument("--force", action="store_true", help="Replace existing files without asking.")
+    doctor = command("doctor", "Check the key, the token, the workflows and the sandbox. It spends nothing.")
+    _add_inputs(doctor, DOCTOR_FLAGS)
+    command("action", "Run as a step of a GitHub workflow.")
+    return top
+
+
+def _add_inputs(command: argparse.ArgumentParser, options: Mapping[str, Option]) -> None:
+    for name, option in options.items():
         bare = "true" if option.form == "flag" else "pull-request" if name == "publish" else None
         default = "none" if name == "publish" else option.default
-        run.add_argument(
+        command.add_argument(
             f"--{name.replace('_', '-')}",
             action="append",
             nargs="?" if bare else None,
@@ -49,9 +67,3 @@ def parser() -> argparse.ArgumentParser:
             metavar="|".join(option.choices) or option.form.upper(),
             help=option.meaning + (f" Default: {str(default).lower()}." if default else ""),
         )
-    run.add_argument("--json", action="store_true", help="Print the outputs as one JSON object, in place of the diff.")
-    command("demo", "Fix a bundled sample: with Claude if a key is set, else with a script.")
-    replay = command("replay", "Apply a run's record to its base commit, and confirm the resulting tree.")
-    replay.add_argument("record", type=Path, metavar="RECORD", help="The file that the run's `record` output names.")
-    command("action", "Run as a step of a GitHub workflow.")
-    return top

@@ -1,0 +1,229 @@
+"""`fixwright doctor`: whether a run could work. It spends nothing and changes nothing."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from textwrap import indent
+from typing import Any, Literal, NamedTuple
+
+from fixwright.agent.clients import probe
+from fixwright.cli.arguments import DOCTOR_FLAGS
+from fixwright.cli.environment import known_secrets, model_access, read_environment
+from fixwright.cli.init import PULL_REQUEST_SETTING, SECRET
+from fixwright.cli.onboarding.audit import faults, has_own_token, inputs_of
+from fixwright.cli.onboarding.project import Project
+from fixwright.cli.session import Session
+from fixwright.cli.terminal import current_checkout, on_github, show
+from fixwright.github.api import ApiError
+from fixwright.kit import Kit
+from fixwright.repair.bench import open_bench
+from fixwright.rules.branches import PREFIX
+from fixwright.rules.paths import PathRules
+from fixwright.settings.config import Config, config_in
+from fixwright.settings.declaration import CONFIG_PATHS, Settings
+from fixwright.settings.kinds import kinds, resolve
+from fixwright.settings.parsing import parse_inputs
+from fixwright.text.plain import clip, one_line
+from fixwright.values.errors import Failure
+from fixwright.values.state import State
+from fixwright.values.task import Job, Task
+from fixwright.values.work import Place
+from fixwright.workspace.checkout import Checkout
+from fixwright.workspace.files import discard
+
+_MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
+
+
+class Line(NamedTuple):
+    state: Literal["ok", "failed", "unknown"]
+    subject: str
+    text: str
+    output: str = ""
+
+
+def main(arguments: Namespace) -> int:
+    environ, checkout = read_environment(), current_checkout()
+    flags = parse_inputs({name: "\n".join(getattr(arguments, name) or []) for name in DOCTOR_FLAGS}, "The option")
+    secrets, states = known_secrets(environ), list[str]()
+    for line in Doctor(checkout, flags, environ).examine():
+        states.append(line.state)
+        show(secrets.redact(f"{_MARKS[line.state]} {line.state:8}{line.subject}: {one_line(line.text, 900)}"), environ)
+        if line.output.strip():
+            show(indent(secrets.redact(clip(line.output.strip(), 2000)), " " * 10 + "| ", lambda _: True), environ)
+    show("\n" + ", ".join(f"{states.count(state)} {state}" for state in _MARKS), environ)
+    return int("failed" in states)
+
+
+class Doctor:
+    def __init__(self, checkout: Checkout, flags: Mapping[str, Any], environ: Mapping[str, str]) -> None:
+        self._checkout, self._environ, self._project = checkout, environ, Project.of(checkout)
+        self._steps = [step for workflow in self._project.workflows for _, step in workflow.our_steps()]
+        self._config: Config | None = None
+        self._inputs: dict[str, Any] = {}
+        for step in reversed(self._steps):  # the first workflow's choices are the ones that are tried
+            with suppress(Failure):
+                self._inputs |= {name: value for name, value in inputs_of(step).items() if name in DOCTOR_FLAGS}
+        self._inputs |= flags
+        self._job, self._no_github = Job(checkout.root), ""
+        try:
+            self._job, self._inputs["github_token"] = on_github(checkout, environ)
+        except Failure as error:
+            self._no_github = str(error)
+
+    def examine(self) -> Iterator[Line]:
+        parts: dict[str, Callable[[], Iterator[Line]]] = {
+            "Config file": self._config_file,
+            "Workflows": self._workflows,
+            "Key": self._model,
+            "Token": self._token,
+            "Pull requests": self._pull_requests,
+            "Sandbox": self._sandbox,
+        }
+        try:
+            for subject, part in parts.items():
+                try:
+                    yield from part()
+                except Failure as error:
+                    passing = isinstance(error, ApiError) and error.passing
+                    yield Line("unknown" if passing else "failed", subject, str(error))
+        finally:
+            discard(self._session.folder)
+
+    @cached_property
+    def _session(self) -> Session:
+        secrets = known_secrets(self._environ)
+        return Session(self._job, self._inputs, self._environ, secrets, lambda _: None, lambda *_: None)
+
+    @cached_property
+    def _kit(self) -> Kit:
+        (private := self._session.folder / "private").mkdir()
+        return self._session._kit(private, self._checkout)
+
+    @property
+    def _settings(self) -> Settings:
+        return resolve(self._inputs, self._config or Config(), "fix")
+
+    def _config_file(self) -> Iterator[Line]:
+        config = config_in(self._checkout.root)
+        for task in ("", *kinds(config)):
+            PathRules(resolve({}, config, task))
+        self._config = config
+        path = next((path for path in CONFIG_PATHS if (self._checkout.root / path).is_file()), None)
+        yield Line("ok", "Config file", f"{path} is valid." if path else "There is none, so the defaults hold.")
+
+    def _workflows(self) -> Iterator[Line]:
+        workflows, values = self._project.workflows, dict((self._config or Config()).values)
+        for workflow in workflows:
+            if not workflow.body and "fixwright" in self._project.text(workflow.path).lower():
+                yield Line("failed", workflow.path, "It is not valid YAML. `actionlint` names the line.")
+            elif steps := [step for _, step in workflow.our_steps()]:
+                found = [Line("failed", workflow.path, fault) for fault in faults(workflow, workflows, values)]
+                yield from found or [Line("ok", workflow.path, "Its inputs and permissions are in order.")]
+                if any(map(has_own_token, steps)):
+                    yield Line(
+                        "unknown",
+                        workflow.path,
+                        "With its own `github_token`, CI runs the model's unreviewed code at once, with your secrets. "
+                        "Remove that input, or keep secrets out of the jobs that branches start.",
+                    )
+        if not self._steps:
+            yield Line("unknown", "Workflows", "None uses Fixwright. `fixwright init` writes them.")
+
+    def _model(self) -> Iterator[Line]:
+        access, stored = model_access(self._inputs, self._environ), self._secret_is_stored()
+        if stored is not None:
+            yield Line("ok", "Secret", "ANTHROPIC_API_KEY is stored.") if stored else Line("failed", "Secret", SECRET)
+        if not access.present:
+            yield Line("unknown" if stored else "failed", "Key", "There is none here. Set ANTHROPIC_API_KEY to try it.")
+            yield Line("unknown", "Model", "It cannot be tried without a key.")
+            return
+        tasks = (self._config or Config()).tasks.values()
+        models = list(dict.fromkeys([self._settings.model, *(task["model"] for task in tasks if "model" in task)]))
+        answers = [probe(access, model) for model in models]
+        first = answers[0]
+        if first.key is not True:
+            yield Line("unknown" if first.key is None else "failed", "Key", first.text)
+            yield Line("unknown", "Model", "It cannot be tried until the key works.")
+            return
+        yield Line("ok", "Key", f"The `{access.provider}` provider accepts it.")
+        for answer in answers:
+            yield Line("unknown" if answer.model is None else "ok" if answer.model else "failed", "Model", answer.text)
+
+    def _secret_is_stored(self) -> bool | None:
+        """None if no workflow wants it, or if this token may not know."""
+        paths = [workflow.path for workflow in self._project.workflows if any(workflow.our_steps())]
+        text = self._project.text(*paths)
+        if self._no_github or "secrets.ANTHROPIC_API_KEY" not in text or "environment:" in text:
+            return None
+        for place in ("secrets", "organization-secrets"):
+            try:
+                names = [secret["name"] for secret in self._kit.api.pages(f"/actions/{place}", "secrets")]
+            except ApiError as error:
+                return False if error.status == 422 else None  # 422: the owner is not an organization
+            if "ANTHROPIC_API_KEY" in names:
+                return True
+        return False
+
+    def _token(self) -> Iterator[Line]:
+        if self._no_github:
+            yield Line("unknown", "Token", self._no_github)
+            return
+        self._kit.api.get("")
+        self._kit.remote.push({f"refs/heads/{PREFIX}doctor": ("", self._checkout.head)}, rehearse=True)
+        yield Line("ok", "Token", f"The one in this shell can read and push to {self._job.repository}.")
+
+    def _pull_requests(self) -> Iterator[Line]:
+        if self._steps and all(map(has_own_token, self._steps)):
+            yield Line("ok", "Pull requests", "The workflows bring their own token, which needs no setting.")
+            return
+        allowed = None
+        if not self._no_github:
+            with suppress(ApiError):
+                allowed = self._kit.api.get("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
+        if allowed is None:
+            yield Line(
+                "unknown", "Pull requests", f"Only an admin's token can read the setting. {PULL_REQUEST_SETTING}"
+            )
+        elif allowed:
+            yield Line("ok", "Pull requests", "GitHub Actions may create them.")
+        else:
+            yield Line("failed", "Pull requests", f"GitHub Actions may not create them. {PULL_REQUEST_SETTING}")
+
+    def _sandbox(self) -> Iterator[Line]:
+        """As in a workflow: the last commit, with nothing that is installed in this checkout."""
+        settings, head = replace(self._settings, include_changes=()), self._checkout.head
+        kit = replace(self._kit, checkout=None) if settings.setup else self._kit
+        kit.clock.limit = settings.timeout_minutes * 60
+        with open_bench(Task("step"), Place(head, State("", "", head)), settings, kit) as bench:
+            if problem := bench.sandbox.problem():
+                hosted = "GitHub's own Linux runners need none of this."
+                yield Line("failed" if sys.platform == "linux" else "unknown", "Sandbox", f"{problem} {hosted}")
+                yield Line("unknown", "Verify", "It cannot be tried without the sandbox.")
+                return
+            if settings.sandbox == "off":
+                yield Line("unknown", "Sandbox", "It is off, so repository code runs unconfined.")
+            else:
+                yield Line("ok", "Sandbox", "bubblewrap works here.")
+            if not settings.verify:
+                remedy = "Set it to the command that runs the tests, or pull requests will be unverified."
+                if self._config is None:
+                    yield Line("unknown", "Verify", "It cannot be tried until the config file is valid.")
+                else:
+                    yield Line("failed", "Verify", f"There is no `verify`. {remedy}")
+                return
+            bench.judge.begin(head, from_failure=False)
+            *setups, check = kit.record.commands
+            for setup in setups:
+                remedy = "" if setup.ok else " Mend `setup`, or install the toolchain that it needs."
+                yield Line("ok" if setup.ok else "failed", "Setup", f"It ran ({setup.result}).{remedy}", setup.output)
+            baseline = bench.judge.baselines[0]
+            if check.ok:
+                yield Line("ok", "Verify", f"It passes on the last commit, in {baseline.now.seconds:.1f} s.")
+            elif baseline.obstacle:
+                yield Line("failed", "Verify", baseline.obstacle, check.output)
+            else:
+                text = f"It runs, and exits {baseline.now.code} on the last commit. If that is no bug, mend `verify`."
+                yield Line("unknown", "Verify", text, check.output)

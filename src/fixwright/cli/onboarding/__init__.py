@@ -1,0 +1,1 @@
+"""What `init` and `doctor` know of a repository, and what `init` writes for it."""

@@ -1,0 +1,165 @@
+"""The files that `init` writes."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from textwrap import indent
+
+_COMMENTS = """\
+# A `/claude fix` comment or review, or the `claude` label on an issue, becomes a pull request.
+name: Fixwright comments
+
+on: # zizmor: ignore[dangerous-triggers] only people with write access start a run, and no fork's code is run
+  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
+  pull_request_review:
+    types: [submitted]
+  issues:
+    types: [labeled]
+
+permissions: {}
+
+jobs:
+  fixwright:
+    name: Fixwright
+    # This only spares a runner. The action itself checks the command and who gave it.
+    if: >-
+      contains(github.event.comment.body, '/claude') ||
+      contains(github.event.review.body, '/claude') ||
+      github.event.label.name == 'claude'
+    permissions:
+      contents: write # push the branch
+      pull-requests: write # open the pull request
+      issues: write # answer the comment
+      actions: read # read the logs of a red pull request
+      checks: read # and its checks
+      statuses: read # and its statuses
+    # On the job, so that an ordinary comment neither cancels nor displaces a request.
+    concurrency:
+      group: fixwright-${{ github.event.issue.number || github.event.pull_request.number }}
+      queue: max
+<RUN>"""
+
+_FAILING_CHECKS = """\
+# When CI fails on a branch of this repository, a pull request proposes the fix.
+name: Fixwright failing checks
+
+on: # zizmor: ignore[dangerous-triggers] a fork's run is skipped, and the repository's code runs in a sandbox
+  workflow_run:
+    workflows: <WORKFLOWS>
+    types: [completed]
+
+permissions: {}
+
+jobs:
+  fixwright:
+    name: Fixwright
+    if: >-
+      contains(fromJSON('["failure", "timed_out"]'), github.event.workflow_run.conclusion) &&
+      github.event.workflow_run.head_repository.id == github.event.repository.id
+    permissions:
+      contents: write # push the branch
+      pull-requests: write # open the pull request
+      actions: read # read the failed jobs' logs
+    concurrency:
+      group: fixwright-ci-${{ github.event.workflow_run.head_branch }}
+      queue: max
+<RUN>"""
+
+_DOCS = """\
+# Once a week, one pull request brings the documentation in line with the code.
+name: Fixwright docs
+
+on:
+  schedule:
+    - cron: "17 4 * * 1"
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  fixwright:
+    name: Fixwright
+    permissions:
+      contents: write # push the branch
+      pull-requests: write # open the pull request
+    concurrency:
+      group: fixwright-docs
+      queue: max
+<RUN>"""
+
+_RUN = """\
+    runs-on: ubuntu-latest
+    timeout-minutes: <MINUTES> # keep this above `timeout_minutes`, so that a run ends by delivering its work
+    steps:
+<TOOLCHAINS>\
+      - id: fixwright
+        uses: <ACTION>
+        with:
+          anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
+<INPUTS>\
+      - name: Keep the record and the patch
+        if: always() && steps.fixwright.outputs.record != ''
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        continue-on-error: true
+        with:
+          name: fixwright
+          path: |
+            ${{ steps.fixwright.outputs.record }}
+            ${{ steps.fixwright.outputs.patch }}
+"""
+
+_WORKFLOWS = {"comments": (_COMMENTS, ""), "failing-checks": (_FAILING_CHECKS, ""), "docs": (_DOCS, "task: docs\n")}
+_UNPINNED = " # zizmor: ignore[unpinned-uses] follows its releases; name a commit here to pin it"
+
+_CONFIG = """\
+# Fixwright's settings. Workflows read this file from the default branch, and their inputs beat it.
+
+# Installs the dependencies: once, in the sandbox, with the network, before any edit.
+{setup}
+
+# The check that gives each pull request its verdict: in the sandbox, without the network.
+{verify}
+
+# max_cost_usd: 5
+# protected_paths: [migrations/]
+"""
+
+
+@dataclass(frozen=True)
+class Choices:
+    action: str
+    toolchains: Sequence[str]  # steps, without their dashes
+    ci: Sequence[str]  # the names of the workflows to watch
+    minutes: int
+
+
+def as_pattern(name: str) -> str:
+    """GitHub takes a workflow's name for a pattern, and rejects `C++`."""
+    return re.sub(r"[\\*?+\[\]!]", r"\\\g<0>", name)
+
+
+def workflows(choices: Choices) -> dict[str, str]:
+    pinned = re.search(r"@[0-9a-f]{40}$|^\./", choices.action)
+    blanks = {
+        "WORKFLOWS": json.dumps([*map(as_pattern, choices.ci)], ensure_ascii=False),
+        "MINUTES": str(choices.minutes),
+        "TOOLCHAINS": "".join(f"      - {indent(step, ' ' * 8).lstrip()}\n" for step in choices.toolchains),
+        "ACTION": choices.action + ("" if pinned else _UNPINNED),
+    }
+
+    def fill(template: str, inputs: str) -> str:
+        values = {**blanks, "INPUTS": indent(inputs, " " * 10)}
+        return re.sub(r"<([A-Z]+)>", lambda blank: values[blank[1]], template.replace("<RUN>", _RUN))
+
+    return {f".github/workflows/fixwright-{name}.yml": fill(*parts) for name, parts in _WORKFLOWS.items()}
+
+
+def config(setup: Sequence[str], verify: Sequence[str]) -> str:
+    def block(key: str, lines: Sequence[str], example: str) -> str:
+        return f"{key}: |\n" + indent("\n".join(lines), "  ") if lines else f"# {key}: {example}"
+
+    return _CONFIG.format(setup=block("setup", setup, "make deps"), verify=block("verify", verify, "make test"))
