@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from sandbox.runner import SYSTEM_PATH, Runner, write
 
+import fixwright
 from fixwright.values.process import Step
 
 ALL_WAYS = pytest.mark.parametrize("runner", ["unshare", "native", "copy"], indirect=True)
@@ -20,7 +21,8 @@ def test_the_main_promises_hold_for(runner, need, root):
     user = 0 if root else os.getuid() or 65534
     sudo = ["sudo", "-n"] if root and os.getuid() else []
     need(not sudo or subprocess.run("sudo -n true", shell=True, capture_output=True).returncode == 0, "root or sudo")
-    command = [*sudo, sys.executable, "-B", Path(__file__).with_name("runner.py"), str(user)]
+    source = f"PYTHONPATH={Path(fixwright.__file__).parents[1]}"
+    command = [*sudo, "env", source, sys.executable, "-B", Path(__file__).with_name("runner.py"), str(user)]
     done = subprocess.run(command, env={"PATH": os.environ["PATH"]}, cwd="/", capture_output=True, text=True)
     assert done.stdout == f"kept as {user}\n", done.stderr
 
