@@ -25,7 +25,7 @@ def run(asked: Task, kit: Kit) -> Outcome | Skip:
     place = locate(asked, settings, kit)
     if isinstance(task := triage(asked, place, settings, kit), Skip):
         return task
-    rehearse(task, place, kit)
+    rehearse(task, place, settings, kit)
     with open_bench(task, place, settings, kit) as bench:
         if isinstance(agenda := find_agenda(task, place, settings, kit, bench.tree), Skip):
             return agenda

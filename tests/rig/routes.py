@@ -12,6 +12,7 @@ from .server import Response
 def too_long(data):
     if len(data.get("body") or "") > 65536 or len(data.get("title") or "") > 256:
         return invalid("body is too long (maximum is 65536 characters)")
+    return None
 
 
 route("GET", "")(lambda gh, r: gh.repository())
@@ -238,7 +239,7 @@ def branch(gh, request, name):
 
 def entries(gh, tree, *options):
     rows = [row.partition("\t") for row in gh.remote.git("ls-tree", "-z", *options, tree).split("\0") if row]
-    return [dict(zip(("mode", "type", "sha"), facts.split()), path=path) for facts, _, path in rows]
+    return [dict(zip(("mode", "type", "sha"), facts.split(), strict=True), path=path) for facts, _, path in rows]
 
 
 @route("GET", r"/contents/?(.*)")

@@ -13,6 +13,7 @@ from pathlib import Path
 from . import routes  # noqa: F401  (registers the routes)
 from .claude import KEY, Claude, replace
 from .github import BOT, NAME, TOKEN, GitHub, stamp
+from .launcher import Forked
 from .remote import git
 
 FIXWRIGHT = str(Path(sys.executable).with_name("fixwright"))
@@ -77,8 +78,8 @@ def live_commands(log: str) -> list[str]:
 
 
 class World:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, forked: bool = False) -> None:
+        self.folder, self.forked = folder, forked
         self.claude = Claude()
         self.github = GitHub(folder / "remote.git")
         self.remote = self.github.remote
@@ -274,16 +275,15 @@ class World:
             **{f"INPUT_{name.upper()}": str(value) for name, value in inputs.items()},
             **(env or {}),
         }
+        home, workspace = self.home, self.workspace
+        self.next_runner()  # so that another job can run meanwhile
         started = time.monotonic()
-        with open(self.folder / "log", "w+", errors="replace", newline="") as log:
-            process = subprocess.Popen(
-                [FIXWRIGHT, "action"],
-                cwd=self.workspace,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+        with open(home / "log", "w+", errors="replace", newline="") as log:
+            if self.forked and not env:
+                process = Forked(workspace, environment, log)
+            else:
+                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+                process = subprocess.Popen([FIXWRIGHT, "action"], cwd=workspace, env=environment, **streams)
             try:
                 if during:
                     during(process)
@@ -296,14 +296,13 @@ class World:
                     log.read(),
                     read_outputs(files["OUTPUT"].read_text()),
                     files["STEP_SUMMARY"].read_text(),
-                    self.workspace,
+                    workspace,
                     started,
                     time.monotonic() - started,
                 )
                 print(job.log[-6000:], job.outputs, f"routes the stand-in lacks: {gh.unknown}", sep="\n")
         self._hold_to_the_rules(job)
         assert not files["ENV"].read_text() + files["PATH"].read_text(), "the step changed later steps' environment"
-        self.next_runner()
         return job
 
     def _hold_to_the_rules(self, job: Job) -> None:

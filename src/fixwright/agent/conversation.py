@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ IDLE_WARNING, IDLE_LIMIT = 3, 6  # turns in a row that bring nothing new
 CUT_OFF = "Your last answer was too long and was discarded; none of its calls ran. Work in smaller pieces."
 CIRCLING = "You are repeating calls that bring nothing new. Try another way, or finish and say what is in the way."
 NEAR_LIMIT = "This run is near its limit on {}. Finish the most important edit, then write your summary."
+_DURATION = re.compile(r"\b\d+(?:\.\d+)? ?m?s\b")  # the same test run never takes the same time
 SILENT = "Go on, or if you are done, write your summary."
 
 
@@ -155,7 +157,7 @@ class Conversation:
             else:
                 text, error = self._tools.call(call["name"], None if call["id"] in answer.malformed else call["input"])
             results.append((call["id"], text, error))
-            self._seen.add(hash((call["name"], repr(call["input"]), text)))
+            self._seen.add(hash((call["name"], repr(call["input"]), _DURATION.sub("", text))))
         self._history.answer_calls(results)
         usage, most = self._budget.usage, self._settings.max_turns
         limits = {

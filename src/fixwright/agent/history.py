@@ -50,7 +50,7 @@ class History:
 
     def hear(self, content: list[Block], tokens: int) -> None:
         """`tokens` is the size of the prompt and the answer together."""
-        if content:
+        if any("thinking" not in block["type"] for block in content):  # the API takes no turn of thinking alone
             self._messages.append({"role": "assistant", "content": content})
         self.most_tokens = tokens + 100 if tokens else self.most_tokens + len(json.dumps(content))
 

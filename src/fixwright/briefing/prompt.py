@@ -17,6 +17,7 @@ from fixwright.text.plain import clip, count
 from fixwright.text.reading import read
 from fixwright.values.task import Task
 from fixwright.values.work import Agenda, Briefing, Picture, Place
+from fixwright.workspace.command import GitError
 from fixwright.workspace.tree import Tree
 
 SYSTEM = """\
@@ -36,8 +37,11 @@ def write_briefing(
 ) -> Briefing:
     orders = _orders(task, settings, agenda, judge)
     story, failures = _story(task, place, kit), _failures(task, judge)
-    pointing = "\n".join([orders, *(text for _, text in (*failures, *story))])
-    code = pointed_code(kit.secrets.redact(pointing), tree.paths, tree.read, tree.grep)
+    said = [task.instructions, settings.prompt, *(text for _, text in (*story[:1], *failures, *story[1:])), agenda.text]
+    try:
+        code = pointed_code(kit.secrets.redact("\n".join(filter(None, said))), tree.paths, tree.read, tree.grep)
+    except GitError:
+        code = ""  # the model can still search for itself
     data = [*story, *failures, ("files", file_map(tree.paths)), ("code that the task points at", code)]
     pictures, notes = _pictures(task, kit)
     system = SYSTEM.format(root=kit.job.workspace)

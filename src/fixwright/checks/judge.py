@@ -141,8 +141,8 @@ class Judge:
             step, ran, self._store.entries(origin).keys(), lambda p: self._store.read(origin, p), self.plan.ci_log
         )
         broken = f"The setup failed ({ending(setup)}); see its output below. " if setup and setup.code != 0 else ""
-        if not found:
-            return "", False
+        if not found:  # CI's own log vouches for the failure; without one, the setup may be the cause
+            return "" if self.plan.ci_log else broken.strip(), False
         tools = (
             f" The failed job has `{self.plan.toolchain}`: add that before this step." if self.plan.toolchain else ""
         )

@@ -14,6 +14,7 @@ from fixwright.settings.parsing import parse_inputs
 from fixwright.text.writing import sentence
 from fixwright.triggers.events import has_no_secrets, recognise
 from fixwright.values.errors import Failure
+from fixwright.values.secrets import Secrets
 from fixwright.values.task import Job, Skip
 from fixwright.values.work import Outcome
 
@@ -43,7 +44,7 @@ def main(_: object) -> int:
 
 
 def _run(environ: Mapping[str, str], runner: Runner) -> Outcome | Skip:
-    job, inputs = _job(environ), _inputs(environ)
+    job, inputs = _job(environ, runner.known), _inputs(environ)
     task = recognise(job, inputs)
     if isinstance(task, Skip):
         return task
@@ -68,10 +69,10 @@ def _inputs(environ: Mapping[str, str]) -> dict[str, Any]:
     return parse_inputs({name: value for name, value in typed.items() if name in INPUTS})
 
 
-def _job(environ: Mapping[str, str]) -> Job:
+def _job(environ: Mapping[str, str], secrets: Secrets) -> Job:
     try:
         repository, server = environ["GITHUB_REPOSITORY"], environ["GITHUB_SERVER_URL"].rstrip("/")
-        payload = json.loads(Path(environ["GITHUB_EVENT_PATH"]).read_bytes())
+        payload = json.loads(secrets.redact(Path(environ["GITHUB_EVENT_PATH"]).read_text("utf-8")))
         return Job(
             workspace=Path(environ["GITHUB_WORKSPACE"]).absolute(),
             repository=repository,

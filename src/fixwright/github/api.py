@@ -127,7 +127,7 @@ class Api:
             except OSError as error:
                 raise ApiError(request, 0, type(error).__name__) from None
             try:
-                answer = json.loads(text or "null")
+                answer = json.loads(self._secrets.redact(text) or "null")
             except ValueError:
                 status, answer = (502 if status < 300 else status), {"message": "the answer was not JSON"}
             if status < 400:

@@ -4,11 +4,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import quote
 
 from fixwright.github import pulls
+from fixwright.github.api import ApiError
 from fixwright.kit import Kit
 from fixwright.rules.branches import SPEND_REF, rivals, state_ref
 from fixwright.settings.declaration import Settings
+from fixwright.values.clock import background
 from fixwright.values.errors import Failure
 from fixwright.values.state import Spend
 from fixwright.values.task import Skip, Task
@@ -17,22 +20,37 @@ from fixwright.values.work import Claim, Place
 LEAST_USD = 0.05
 
 
-def rehearse(task: Task, place: Place, kit: Kit) -> None:
+def rehearse(task: Task, place: Place, settings: Settings, kit: Kit) -> None:
     """Fail now, not after paying, if the push cannot work."""
     if place.mode == "none":
         return
     branch = place.state.branch
-    if task.source == "terminal" and place.start == task.commit != kit.tip(place.state.base):
-        with suppress(Failure):
-            if pulls.merge_base(kit.api, place.state.base, task.commit) == task.commit:
-                task = replace(task, commit="")
-        if task.commit:
-            raise Failure(f"This commit is not on `{place.state.base}` on GitHub. Push it first.")
+    if task.source == "terminal" and place.start == task.commit and not _is_on(place.state.base, task.commit, kit):
+        raise Failure(f"This commit is not on `{place.state.base}` on GitHub. Push it first.")
     if not place.tip:
         kit.remote.fetch(rivals(branch))
         if taken := [ref.removeprefix("refs/heads/") for ref in rivals(branch) if kit.remote.tip(ref)]:
             raise Failure(f"The branch `{branch}` cannot exist beside `{taken[0]}`. Rename that, or set `branch`.")
+    rules = background(lambda: _rules(branch, kit))
     kit.remote.push({f"refs/heads/{branch}": (place.tip, place.start)}, rehearse=True)
+    if "required_signatures" in rules.result() and not settings.sign_commits:
+        raise Failure(f"A ruleset requires signed commits on `{branch}`. Set `sign_commits: true`.")
+    if rules.result() & ({"update", "pull_request"} if place.tip else {"creation"}):
+        raise Failure(f"A ruleset forbids pushing to `{branch}`. Exclude that branch from it, or set `branch`.")
+
+
+def _is_on(branch: str, commit: str, kit: Kit) -> bool:
+    with suppress(ApiError):
+        return commit == kit.tip(branch) or pulls.merge_base(kit.api, branch, commit) == commit
+    return False
+
+
+def _rules(branch: str, kit: Kit) -> set[str]:
+    """The kinds of rule on a branch. Only the default token is sure to have no bypass."""
+    with suppress(ApiError):
+        if kit.job.default_token:
+            return {rule["type"] for rule in kit.api.get(f"/rules/branches/{quote(branch)}")}
+    return set()
 
 
 def claim(task: Task, place: Place, settings: Settings, kit: Kit) -> Claim | Skip:

@@ -108,7 +108,7 @@ class Landing:
             return state
         run, proof = compact(work.run, self._kit.record.commands, work.proof, self._kit.clock.elapsed)
         state = state.with_breakages(self._task.breakages, bool(self._settings.verify))
-        state = replace(state, head=head or state.head, runs=(*state.runs, run))
+        state = replace(state, head=head or state.head, runs=(*state.runs, run), attempts=max(1, state.attempts))
         if not (changed or finished) and state.proof:
             return state
         theirs = place.pull and pulls.is_draft(place.pull) and not state.drafted

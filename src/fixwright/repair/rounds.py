@@ -94,7 +94,9 @@ class _Rounds:
         self.notes += briefing.notes
         try:
             ending = talk.send(briefing.text, briefing.pictures, reserve)
-            retries, warned, last = ROUNDS, False, kit.store.tree_of(tree.start)
+            # Documentation cannot be expected to mend a check that was already failing.
+            futile = self.settings.guard == "docs" and any(baseline.failing for baseline in self.bench.judge.baselines)
+            retries, warned, last = 0 if futile else ROUNDS, False, kit.store.tree_of(tree.start)
             while True:
                 snapshot, proof = self.judge()
                 if ending.stop != "finished" or snapshot == last:

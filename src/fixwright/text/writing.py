@@ -107,7 +107,8 @@ def _inline(parent: "SyntaxTreeNode") -> str:
     line = ""
     for node in parent.children:
         for piece in _pieces(node):
-            line += GAP + piece if line[-1:] in ("`", "@", "#") and line and piece[:1] not in ("", " ") else piece
+            joins = line[-1:] + piece[:1] == "``" or (line[-1:] in ("@", "#") and piece[:1].isalnum())
+            line += GAP * joins + piece
     return line
 
 

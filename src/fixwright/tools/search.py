@@ -47,7 +47,9 @@ def _names(tree: Tree, pattern: str, where: str) -> list[str]:
 
 def _lines(tree: Tree, pattern: str, where: str) -> list[str]:
     def grep(syntax: str) -> bytes:
-        return tree.grep(["-n", syntax, "-e", pattern, "--", f"./{where}".replace("**/", "*")], limit=4_000_000)
+        return tree.grep(
+            ["-n", syntax, "-e", pattern, "--", f"{':(glob)' * ('**' in where)}./{where}"], limit=4_000_000
+        )
 
     try:
         output = grep("-P")

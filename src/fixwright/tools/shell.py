@@ -34,7 +34,8 @@ def shell(tree: Tree, sandbox: Sandbox, clock: Clock) -> Tool:
         if effect.undone:
             notes += [f"undone: {reason}" for reason in effect.undone[:10]]
             result += f", {count(len(effect.undone), 'change')} refused"
-        if new := [path for path in effect.loose if path not in announced]:
+        ours = tuple(f"{path}/" for path in sandbox.added(tree.root))
+        if new := [path for path in effect.loose if path not in announced and not f"{path}/".startswith(ours)]:
             notes.append(f"new, and dropped unless you `keep` them with the files tool: {_some(new)}")
             announced.update(new)
         output = printable(ran.output).rstrip()

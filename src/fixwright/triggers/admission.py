@@ -83,7 +83,7 @@ def _denial(task: Task, settings: Settings, kit: Kit) -> str | None:
     login = task.requester["login"]
     if task.requester.get("type") == "Bot" or login.endswith("[bot]"):
         allowed = {name.lower().removeprefix("@").removesuffix("[bot]") for name in settings.allowed_bots}
-        if login.lower().removesuffix("[bot]") in allowed or (task.source == "failure" and _is_our_commit(task, kit)):
+        if login.lower().removesuffix("[bot]") in allowed or (task.commit and _is_our_commit(task, kit)):
             return None
         return f"`{login}` is a bot. Add it to `allowed_bots` to let it start runs."
     try:

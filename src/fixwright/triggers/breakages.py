@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from fixwright.github.api import ApiError
@@ -12,10 +13,11 @@ from fixwright.text.logs import excerpt, fingerprint
 from fixwright.text.reading import read
 from fixwright.triggers.events import FAILED
 from fixwright.triggers.workflow import derive
+from fixwright.values.clock import background
 from fixwright.values.errors import Failure
 from fixwright.values.task import Breakage, Json
 
-LOG_BYTES = 16_000
+LOG_BYTES, AT_ONCE = 16_000, 4
 OTHER_CI = "The failed check belongs to another CI system. Set `verify` to the command that it runs."
 
 
@@ -81,10 +83,12 @@ def _of_run(run: Json, kit: Kit) -> Iterator[Breakage]:
     }
     if run.get("event") == "push":
         context |= {"github.ref_name": run["head_branch"], "github.ref": f"refs/heads/{run['head_branch']}"}
-    for job in kit.api.pages(f"/actions/runs/{run['id']}/jobs", "jobs"):
-        if job["conclusion"] in FAILED:
+    jobs = [job for job in kit.api.pages(f"/actions/runs/{run['id']}/jobs", "jobs") if job["conclusion"] in FAILED]
+    for first in range(0, len(jobs), AT_ONCE):
+        batch = jobs[first : first + AT_ONCE]
+        logs = [background(partial(excerpt, job_log(kit.api, job["id"]), LOG_BYTES)) for job in batch]
+        for job, log in zip(batch, (future.result() for future in logs), strict=True):
             step = next((step["name"] for step in job.get("steps") or () if step["conclusion"] in FAILED), "")
-            log = excerpt(job_log(kit.api, job["id"]), LOG_BYTES)
             found = derive(workflow.decode(errors="replace"), job, lambda path: kit.store.read(commit, path), context)
             yield Breakage(
                 name=" / ".join(filter(None, [name, job["name"], step])),

@@ -30,7 +30,7 @@ def triage(task: Task, place: Place, settings: Settings, kit: Kit) -> Task | Ski
         return Skip("The event comes from this bot's own commit.")
     if task.source == "failure":
         return _failure(task, place, settings, kit)
-    if task.source == "command" and task.thread and task.thread.is_pull and settings.task == "fix":
+    if task.source == "command" and task.thread and (task.thread.is_pull or place.pull) and settings.task == "fix":
         from fixwright.triggers.breakages import of_commit
 
         return replace(task, breakages=of_commit(place.start, kit))

@@ -69,7 +69,7 @@ class Checkout:
             path for path in paths if not (self.root / path).is_file() or (self.root / path).stat().st_size <= LARGEST
         ]
         git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined(small))
-        return store.changes(self.head, git.text("write-tree"))
+        return store.changes(self.head, git.text("write-tree", "--missing-ok"))
 
     def apply(self, store: Store, start: str, tree: str) -> list[str]:
         """Bring the files from `start` to `tree`. Those that no longer match `start` are left alone, and returned."""

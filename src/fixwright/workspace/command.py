@@ -57,7 +57,8 @@ class Git:
         finally:
             handle.proc.kill()
         if handle.proc.returncode not in ok:
-            raise GitError(arguments[0], (errors + output[-2000:]).decode(errors="replace"))
+            killed = "it was killed" * (handle.proc.returncode < 0)
+            raise GitError(arguments[0], (errors + output[-2000:]).decode(errors="replace") or killed)
         return bytes(output)
 
     def text(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:

@@ -104,6 +104,8 @@ class Remote:
                 self._git(*arguments, seconds=self._clock.patience(900))
                 return
             except GitError as error:
+                if arguments[0] == "fetch" and not error.detail:  # how git says that no pattern matched
+                    return
                 final = (_DENIED.search(error.detail) or _DECLINED.search(error.detail)) and not _PASSING.search(
                     error.detail
                 )

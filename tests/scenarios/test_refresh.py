@@ -1,0 +1,85 @@
+"""The docs refresh: incremental, bounded, and unable to change code."""
+
+import re
+
+import pytest
+
+from rig.claude import bash, insert, replace
+from rig.world import FIXED
+
+BRANCH = "fixwright/docs"
+CODE = "def work():\n    return 1\n"
+
+
+def documented(path):
+    return insert(path, 1, '    """Do the work."""\n')
+
+
+def refresh(world, *turns, **inputs):
+    world.claude.script(*turns)
+    return world.run(world.schedule(), task="docs", **inputs)
+
+
+def offered(world):
+    return list(dict.fromkeys(re.findall(r"(?m)^- ([\w/]+\.\w+):", world.claude.first)))
+
+
+def test_the_shell_cannot_change_code_either(world):
+    refresh(world, [bash("sed -i 's/1:/0:/' cart.py; echo More. >> README.md")])
+    assert world.remote.changed(world.head) == {"README.md"}
+    assert "Only comments and documentation changed" in world.pull["body"]
+
+
+def test_wrong_text_comes_first_and_the_backlog_waits_for_the_next_pull_request(world):
+    stale = 'def ship(weight):\n    """Ship.\n\n    Args:\n        mass: In grams.\n    """\n'
+    world.remote.commit("main", {**{f"pkg/m{n}.py": CODE for n in range(30)}, "pkg/z.py": stale})
+    refresh(world, [replace("README.md", "Shop", "The shop")])
+    first = offered(world)
+    assert first[0] == "pkg/z.py" and len(first) == 25 and "Google" in world.claude.first
+    world.github.merge(8)
+    assert refresh(world)["outcome"] == "unchanged"
+    assert len(offered(world)) == 7 and not set(first) & set(offered(world))
+    assert refresh(world)["outcome"] == "skipped"
+
+
+@pytest.mark.parametrize("signed", ["true", "false"])
+def test_the_rolling_pull_request_merges_its_base_and_keeps_a_persons_commits(world, signed):
+    refresh(world, documented("cart.py"))
+    theirs = world.remote.commit(BRANCH, {"NOTES.md": "Mine.\n"})
+    main = world.remote.commit("main", {"ship.py": CODE})
+    assert refresh(world, documented("ship.py"), sign_commits=signed)["outcome"] == "updated"
+    assert world.remote.contains(BRANCH, theirs) and world.remote.contains(BRANCH, main)
+    assert world.remote.changed(world.head) == {"cart.py", "NOTES.md", "ship.py"} and offered(world) == ["ship.py"]
+
+
+def test_new_code_wins_over_our_own_text(world):
+    refresh(world, documented("cart.py"))
+    world.remote.commit("main", {"cart.py": FIXED})
+    refresh(world, documented("cart.py"))
+    assert world.remote.read(BRANCH, "cart.py") == FIXED.replace(b":\n", b':\n    """Do the work."""\n')
+
+
+def test_a_conflict_with_a_persons_commit_is_left_to_them(world):
+    refresh(world, documented("cart.py"))
+    theirs = world.remote.commit(BRANCH, {"README.md": "Mine.\n"})
+    world.remote.commit("main", {"README.md": "Other.\n", "ship.py": CODE})
+    assert "conflicts" in refresh(world)["reason"] and world.remote.branches[BRANCH] == theirs
+
+
+@pytest.mark.parametrize("turns", [100, 1])
+def test_what_a_person_closed_is_not_proposed_again(world, turns):
+    refresh(world, documented("cart.py"), max_turns=turns)
+    world.github.issues[8]["state"] = "closed"
+    assert refresh(world)["outcome"] == "skipped"
+    world.remote.commit("main", {"ship.py": CODE})
+    refresh(world, documented("ship.py"))
+    assert offered(world) == ["ship.py"] and world.remote.changed(BRANCH) == {"ship.py"}
+
+
+def test_shards_are_disjoint_and_complete(world):
+    names = {f"m{n}.py" for n in range(12)}
+    world.remote.commit("main", dict.fromkeys(names, CODE))
+    shares = [
+        world.remote.changed(refresh(world, list(map(documented, names)), shard=f"{k}/3")["commit"]) for k in (1, 2, 3)
+    ]
+    assert set().union(*shares) == names and sum(map(len, shares)) == 12 and len(world.pulls) == 3
