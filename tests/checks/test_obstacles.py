@@ -9,6 +9,7 @@ from fixwright.values.process import Ran, Step
 FILES = {
     "src/shop/__init__.py": b"",
     "scripts/lint.sh": b"",
+    ".gitmodules": b'[submodule "cases"]\n\tpath = tests/cases\n',
     "requirements-dev.txt": b"absent-package==1\nPillow\nPyYAML\n",
     "web/package.json": b'{"devDependencies": {"@acme/kit": "1"}}',
 }
@@ -66,6 +67,8 @@ def test_real_failures(script, tmp_path):
         ("E   ModuleNotFoundError: No module named 'PIL'", "`PIL`"),
         ("E   ModuleNotFoundError: No module named 'yaml'", "`yaml`"),
         ("Error: Cannot find module '@acme/kit/sub'", "`@acme/kit/sub`"),
+        ("E   FileNotFoundError: [Errno 2] No such file or directory: '/w/tests/cases/a'", "submodule `tests/cases`"),
+        ("No data to report.", "earlier step"),
         ("make: cargo: No such file or directory", "`cargo`"),
         ("error: no such command: `nextest`", "`nextest`"),
         ("Cannot connect to the Docker daemon at unix:///var/run/docker.sock.", "Docker"),

@@ -35,6 +35,7 @@ _REASONS = {
     "service": "The check needs a service ({}) that the offline sandbox cannot reach; give Fixwright's job the same "
     "`services:` and set `sandbox: online`.",
     "earlier": "The check reads what an earlier step of its job wrote ({}); set `verify` to both steps' commands.",
+    "submodule": "The check needs the submodule `{}`, which is not checked out here; fetch it in `setup`.",
     "read-only": "The check writes to `{}`, which is read-only in the sandbox; install into the home or the repository "
     "in `setup`, or do it in a step before Fixwright's.",
 }
@@ -122,9 +123,14 @@ def obstacle(
     if ran.code == 0:
         return None
     assertions = [line.strip()[:80] for line in _ASSERTION.findall(output)] if ran.code != 127 else []
-    in_ci = set(_signs(ci_log))
+    submodules = re.findall(r"(?m)^[ \t]*+path ?= ?(\S++)", (read(".gitmodules") or b"").decode(errors="replace"))
+    signs = [
+        *_SIGNS,
+        *(_Sign("submodule", rf"^(?=.*No such file|.*ENOENT).*({re.escape(s)})/") for s in submodules[:50]),
+    ]
+    in_ci = set(_signs(ci_log, signs))
     doubt = None
-    for kind, thing in _signs(output):
+    for kind, thing in _signs(output, signs):
         if (kind, thing) in in_ci:
             return None
         if (kind == "tool" and _is_our_program(thing, step, paths)) or (kind == "module" and _is_ours(thing, paths)):
@@ -138,9 +144,9 @@ def obstacle(
     return doubt
 
 
-def _signs(output: str) -> Iterator[tuple[str, str]]:
+def _signs(output: str, signs: list[_Sign]) -> Iterator[tuple[str, str]]:
     lines = dict.fromkeys(line[:600].rstrip() for line in output.splitlines() if not _QUOTED.match(line[:600]))
-    for sign in _SIGNS:
+    for sign in signs:
         for found in filter(None, map(re.compile(sign.pattern).search, lines)):
             yield sign.kind, next(filter(None, found.groups()), "")
 

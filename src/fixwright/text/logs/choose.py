@@ -80,6 +80,7 @@ def _around_clues(section: Section, found: dict[int, Cue]) -> Iterator[tuple[int
                 yield number, _WORTH[VERDICT] - 8
             score -= 0 if cue.telling else 5
             yield number, score
+            yield from ((number + by, score) for by in cue.subject[:1] if number + by in section.lines)
             for direction, reach in ((-1, cue.before), (1, cue.after)):
                 keys = 0
                 for distance in range(1, reach + 1):
