@@ -1,11 +1,11 @@
 """The SDK's client for each provider."""
 
 import json
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fixwright.agent.model import Fault
 from fixwright.values.errors import Failure
 
 AUDIENCE = "https://api.anthropic.com"
@@ -88,12 +88,15 @@ def _federation(environ: Mapping[str, str]) -> Any:
         """Each of GitHub's tokens can be exchanged only once."""
         request = Request(f"{url}{'&' if '?' in url else '?'}{query}")
         request.add_unredirected_header("Authorization", f"Bearer {environ.get('ACTIONS_ID_TOKEN_REQUEST_TOKEN')}")
-        try:
-            with urlopen(request, timeout=30) as answer:
-                return str(json.load(answer)["value"])
-        except (OSError, ValueError, LookupError) as error:
-            message = f"GitHub gave no OIDC token ({error}). Check `id-token: write` under `permissions:`."
-            raise Fault(message, passing=getattr(error, "code", 500) >= 500) from None
+        for pause in (0, 0.5, 2):
+            time.sleep(pause)
+            try:
+                with urlopen(request, timeout=30) as answer:
+                    return str(json.load(answer)["value"])
+            except (OSError, ValueError, LookupError) as error:
+                cause = error
+        # The SDK would report any other kind of error as a lost connection to the API.
+        raise anthropic.WorkloadIdentityError(f"GitHub gave no OIDC token ({cause}). Run the job again.")
 
     return anthropic.WorkloadIdentityCredentials(
         identity_token_provider=fresh_token,
