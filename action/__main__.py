@@ -4,14 +4,13 @@ This file and `interpreter.py` start under any Python from 3.6 on, so they keep 
 """
 
 import os
-import subprocess
 import sys
 
 import interpreter
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 NO_PYTHON = (
-    "This runner has no Python from 3.11 to 3.14. "
+    "This runner has no Python from 3.11 to 3.14 with pip. "
     "Add a step before this one: actions/setup-python, with `python-version: 3.13` and `update-environment: false`."
 )
 
@@ -30,6 +29,8 @@ def main():
         sys.exit(1)
     command = [python, "-I", "-S", HERE]
     if os.name == "nt":  # where `exec` would return to the shell at once
+        import subprocess
+
         sys.exit(subprocess.call(command))
     os.execv(python, command)
 

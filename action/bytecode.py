@@ -1,33 +1,45 @@
-"""Compiling, on the spare cores, the modules that the program is about to import. Nothing waits for it."""
+"""Compiling the libraries on the spare cores, just ahead of the program's imports. Nothing waits for it."""
 
 import os
 import sys
 from pathlib import Path
 
-OURS = ("fixwright",)
-LIBRARIES = ("anthropic/types", "anthropic/resources", "genai_prices/data.py")
+# The large parts that every run imports, in that order. The program compiles PyGithub itself: it comes first.
+AHEAD = (
+    "git/**/*.py",
+    "pydantic/_internal/*.py",
+    "pydantic/*.py",
+    "httpx2/**/*.py",
+    "anthropic/types/*.py",
+    "anthropic/types/[!b]*/**/*.py",
+    "anthropic/types/b*/**/*.py",
+    "anthropic/*.py",
+    "anthropic/[!rt]*/**/*.py",
+    "anthropic/resources/**/*.py",
+    "httpcore2/**/*.py",
+    "genai_prices/*.py",
+)
 
 
-def start(places: tuple[str, ...], root: Path) -> None:
+def start(libraries: Path) -> None:
     import subprocess
 
     workers = min((os.cpu_count() or 1) - 1, 3)
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
     for worker in range(workers):
-        command = [sys.executable, "-I", "-S", __file__, str(worker), str(workers), *(str(root / p) for p in places)]
-        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
-        subprocess.Popen(command, env=needed, **quiet)
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", __file__, libraries, str(worker), str(workers)], env=needed, **quiet
+        )
 
 
-def _work(worker: int, workers: int, places: list[str]) -> None:
+def _work(libraries: Path, worker: int, workers: int) -> None:
     import compileall
-    import gc
 
-    gc.disable()
-    for place in map(Path, places):
-        for source in (sorted(place.rglob("*.py")) or [place])[worker::workers]:
+    for pattern in AHEAD:
+        for source in sorted(libraries.glob(pattern))[worker::workers]:
             compileall.compile_file(source, quiet=2)
 
 
 if __name__ == "__main__":
-    _work(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])
+    _work(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))

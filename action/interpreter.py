@@ -1,7 +1,9 @@
-"""Finding a Python that the locks cover. Run as a script, it prints this Python's path if it is one."""
+"""Finding a Python that the locks cover, with pip. Run as a script, it prints this Python's path if it is one."""
 
 import os
+import site
 import sys
+from importlib.util import find_spec
 
 MINORS = (14, 13, 12, 11)
 NAMES = ("python3", "python", *("python3." + str(minor) for minor in MINORS))
@@ -9,11 +11,12 @@ SYSTEM = ("/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 
 
 def suits():
-    return (
-        sys.implementation.name == "cpython"
-        and sys.version_info[1] in MINORS
-        and "t" not in getattr(sys, "abiflags", "")
-    )
+    plain = sys.implementation.name == "cpython" and "t" not in getattr(sys, "abiflags", "")
+    return plain and sys.version_info[1] in MINORS and (has_pip() or find_spec("ensurepip") is not None)
+
+
+def has_pip():
+    return any(os.path.isdir(os.path.join(folder, "pip")) for folder in site.getsitepackages([sys.base_prefix]))
 
 
 def find(environ):

@@ -1,25 +1,23 @@
 """The locked libraries, in a private folder under RUNNER_TEMP.
 
 pip, which every runner has, fetches uv, which none has and which installs several times faster. Both check every hash.
-If uv cannot be had or cannot follow the runner's settings, pip installs the libraries itself.
+pip's settings say where packages come from. If uv cannot be had, or cannot follow them, pip does it all.
 """
 
 import ast
 import hashlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import bytecode
-from interpreter import outside_checkout
+from interpreter import has_pip, outside_checkout
 
 from fixwright.values.errors import Failure
 
@@ -31,7 +29,6 @@ PASSED = re.compile(
     r"|(?:HTTPS?|ALL|NO)_PROXY|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE"
     r"|PIP_(?:CONFIG_FILE|(?:EXTRA_)?INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|(?:CLIENT_)?CERT|PROXY|KEYRING_PROVIDER"
     r"|(?:DEFAULT_)?TIMEOUT|RETRIES)"
-    r"|UV_(?:(?:DEFAULT_|EXTRA_)?INDEX\w*|FIND_LINKS|INSECURE_HOST|NATIVE_TLS|SYSTEM_CERTS|HTTP_\w+)"
 )
 # uv reads none of pip's settings. Each one's name for uv, and what separates its values there.
 FOR_UV = {
@@ -43,6 +40,19 @@ FOR_UV = {
     "client-cert": ("SSL_CLIENT_CERT", " "),
     "proxy": ("ALL_PROXY", " "),
 }
+# `pip config list` and `pip download`, in one process with no garbage collection: a third less time than in two.
+FETCH = """
+import gc, os, runpy, sys
+gc.disable()
+for sys.argv[1:] in (["config", "list"], ["download", *sys.argv[1:]]):
+    try:
+        runpy.run_module("pip", run_name="__main__")
+    except SystemExit as end:
+        if end.code:
+            raise
+sys.stdout.flush()
+os._exit(0)
+"""
 PATIENCE_SECONDS = 600
 
 
@@ -52,21 +62,19 @@ def provide(provider: str, environ: Mapping[str, str]) -> Path:
     key = hashlib.sha256(lock.read_bytes() + sys.version.encode()).hexdigest()[:12]
     folder = Path(environ["RUNNER_TEMP"], f"fixwright-libraries-{key}")
     if not folder.is_dir():
-        bytecode.start(bytecode.OURS, Path(__file__).parents[1] / "src")
         try:
             with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
                 _Installer(Path(scratch), environ).install(lock).rename(folder)
         except OSError as error:
             if not folder.is_dir():  # else a parallel step got there first
                 raise Failure(f"The libraries could not be installed ({error}). Check the runner's disk.") from None
-        bytecode.start(bytecode.LIBRARIES, folder)
+        bytecode.start(folder)
     return folder
 
 
 class _Installer:
     def __init__(self, scratch: Path, environ: Mapping[str, str]) -> None:
         self._scratch = scratch
-        self._python = os.path.realpath(sys.executable)  # not a virtual environment, whose start-up files would run
         self._env = {name: value for name, value in environ.items() if PASSED.fullmatch(name)} | {
             "PATH": os.pathsep.join(outside_checkout(os.get_exec_path(environ), environ)),
             **dict.fromkeys(("TMPDIR", "TEMP"), str(scratch)),
@@ -75,19 +83,31 @@ class _Installer:
         }
 
     def install(self, lock: Path) -> Path:
+        python = os.path.realpath(sys.executable)  # not a virtual environment's, whose start-up files would run
+        if not has_pip():
+            self._run(python, "-I", "-m", "venv", self._scratch / "pip")
+            python = str(self._scratch / "pip" / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
         with suppress(Failure):
-            return self._with_uv(lock, self._scratch / "by-uv")
-        return self._with_pip(lock, self._scratch / "by-pip")
+            return self._with_uv(python, lock)
+        target = self._scratch / "by-pip"
+        self._run(python, "-I", "-m", "pip", "install", *LOCKED, lock, "--target", target, "--no-compile")
+        return target
 
-    def _with_uv(self, lock: Path, target: Path) -> Path:
-        with ThreadPoolExecutor() as pool:
-            listed = pool.submit(self._pip, "config", "list")
-            self._pip("download", *LOCKED, LOCKS / "installer.txt", "--dest", self._scratch)
-        settings = _pip_settings(listed.result())
+    def _with_uv(self, python: str, lock: Path) -> Path:
+        target = self._scratch / "by-uv"
+        settings = _pip_settings(self._run(python, "-I", "-c", FETCH, *LOCKED, LOCKS / "installer.txt"))
         env = {name: gap.join(settings[key].split()) for key, (name, gap) in FOR_UV.items() if key in settings}
         offline = ["--no-index"] if settings.get("no-index", "").lower() in ("1", "true", "yes", "on") else []
         # The hashes decide what is installed, so any index may supply it, as with pip.
-        choices = ["--no-config", "--index-strategy", "unsafe-first-match", "--python", self._python, *offline]
+        choices = [
+            "--no-config",
+            "--index-strategy",
+            "unsafe-first-match",
+            "--system-certs",
+            "--python",
+            python,
+            *offline,
+        ]
         self._run(self._unpack_uv(), "pip", "install", *LOCKED, lock, "--target", target, *choices, env=env)
         return target
 
@@ -98,26 +118,12 @@ class _Installer:
         program.chmod(0o700)
         return program
 
-    def _with_pip(self, lock: Path, target: Path) -> Path:
-        try:
-            self._pip("--version")
-        except Failure:  # this Python has no pip of its own, but a virtual environment brings one
-            self._run(self._python, "-I", "-m", "venv", self._scratch / "pip")
-            self._python = shutil.which(
-                "python", path=self._scratch / "pip" / ("Scripts" if os.name == "nt" else "bin")
-            )
-        self._pip("install", *LOCKED, lock, "--target", target, "--no-compile")
-        return target
-
-    def _pip(self, *arguments: object) -> str:
-        return self._run(self._python, "-I", "-m", "pip", *arguments)
-
     def _run(self, *command: object, env: Mapping[str, str] | None = None) -> str:
         try:
             done = subprocess.run(
                 list(map(str, command)),
                 cwd=self._scratch,
-                env={**(env or {}), **self._env},
+                env={**self._env, **(env or {})},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 errors="replace",
@@ -144,6 +150,6 @@ def _failure(output: str) -> Failure:
     said = next((line for line in lines if line.startswith("ERROR")), " ".join(lines[:3]))
     said = re.sub(r"//[^/\s]*@", "//", said)[:300].rstrip(".")
     return Failure(
-        f"The libraries could not be installed ({said}). Check that the runner's Python has pip or venv, and that it "
-        "reaches a package index: name a mirror in `PIP_INDEX_URL`, or a folder of wheels in `PIP_FIND_LINKS`."
+        f"The libraries could not be installed ({said}). Check that the runner reaches a package index, "
+        "or name a mirror in `PIP_INDEX_URL`, or a folder of wheels in `PIP_FIND_LINKS`."
     )
