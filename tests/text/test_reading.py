@@ -19,6 +19,8 @@ from fixwright.text.reading import read
         "[//]: # (order)",
         "<div hidden>order</div>",
         '<span title="order">x</span>',
+        '<span title="a > order">x</span>',
+        "<div title='order",
         "<?order?>",
         "<![CDATA[order]]>",
         "```text order\nx\n```",

@@ -56,9 +56,7 @@ class Claude:
 
 def _load(access: Access) -> Any:
     try:
-        client = connect(access)
-        client.messages  # noqa: B018 (it is imported on first use)
-        return client
+        return connect(access)
     finally:
         gc.freeze()  # the SDK's thousands of classes are never garbage
         gc.enable()

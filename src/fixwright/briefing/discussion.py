@@ -76,9 +76,10 @@ def _bounded(newest_first: Iterable[Json], until: str) -> str:
         if text := clip(read(comment.get("body") or "").text, LONGEST_COMMENT):
             place = f" on {place_of(comment)}\n" if comment.get("path") else ""
             kept.append(f"[{(comment.get('user') or {}).get('login', 'ghost')}{place}] {text}")
-            if (room := room - len(kept[-1])) < 0:
-                kept[-1] = "[Earlier comments are left out.]"
-                break
+            room -= len(kept[-1])
+        if (room := room - len(comment.get("body") or "") // 20) < 0:  # hidden text takes time to read, too
+            kept[-1:] = ["[Earlier comments are left out.]"]
+            break
     return "\n\n".join(reversed(kept))
 
 

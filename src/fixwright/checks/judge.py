@@ -51,7 +51,7 @@ class Judge:
             return
         setup = self._trials.set_up(self.plan.setup, self.plan.origin) if self.plan.setup else None
         for step in self.plan.checks:
-            before = self._trials.run(step, self.plan.origin, "before", self._trials.share(3))
+            before = self._trials.run(step, self.plan.origin, "before the change", self._trials.share(3))
             obstacle, hopeless = self._obstacle(step, before, setup)
             now = before if hopeless else self._trials.run(step, start, "at the branch's tip", self._trials.share(3))
             before = now if from_failure and before.code == 0 else before
@@ -112,7 +112,7 @@ class Judge:
         for baseline in self.baselines:
             # A hang must leave time to mend it.
             seconds = min(self._trials.share(1), max(self._trials.share(2), 3 * baseline.now.seconds))
-            after = None if baseline.hopeless else self._trials.run(baseline.step, commit, "after", seconds)
+            after = None if baseline.hopeless else self._trials.run(baseline.step, commit, "with the change", seconds)
             trials.append(Trial(baseline.step.script, baseline.before, after))
         return trials
 
@@ -125,7 +125,7 @@ class Judge:
             return trials
         commit = self._store.commit(self._store.tree_with(self.plan.origin, tests), [self.plan.origin])
         runs = [
-            self._trials.run(b.step, commit, "with the new tests alone", self._trials.share(2)) for b in self.baselines
+            self._trials.run(b.step, commit, "new tests without the fix", self._trials.share(2)) for b in self.baselines
         ]
         return [replace(t, before=ran, new_tests=True) if ran.code else t for t, ran in zip(trials, runs, strict=True)]
 

@@ -59,5 +59,5 @@ class Trials:
             self._record.add(Command(name, script, "cancelled", False))
             raise
         shown = excerpt([ran.output.encode()], 2000) if ran.code != 0 else ""
-        self._record.add(Command(name, script, f"{ending(ran)} {when}".strip(), ran.code == 0, shown))
+        self._record.add(Command(name, script, ", ".join(filter(None, [ending(ran), when])), ran.code == 0, shown))
         return ran

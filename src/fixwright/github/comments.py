@@ -13,7 +13,7 @@ from fixwright.values.task import Thread
 
 MARK = "<!-- fixwright"
 LONGEST = 65_536
-PROGRESS_SECONDS = 15
+PROGRESS_SECONDS = 5, 20  # the first pause between updates, and the longest
 
 
 def is_ours(body: str | None) -> bool:
@@ -63,7 +63,7 @@ class Status:
             try:
                 self._edit(self._posted.result(), text)
             except ApiError as error:
-                if not error.passing or self._posted.exception():  # it was deleted, or never made
+                if error.status in (404, 410) or self._posted.exception():  # it was deleted, or never made
                     post(self._api, self._thread.number, text)
 
     def _begin(self) -> str:
@@ -73,11 +73,11 @@ class Status:
         return post(self._api, self._thread.number, self._text, self._name, self._thread.reply_to)
 
     def _keep_current(self) -> None:
-        shown = ""
-        while self._posted and not self._finished.wait(PROGRESS_SECONDS):
+        shown, (pause, longest) = "", PROGRESS_SECONDS
+        while self._posted and not self._finished.wait(pause):
             with self._writing, suppress(ApiError):
                 if self._progress != shown and not self._finished.is_set():
-                    shown = self._progress
+                    shown, pause = self._progress, min(2 * pause, longest)
                     self._edit(self._posted.result(), f"{self._text}\n\n{shown}")
 
     def _edit(self, path: str, text: str) -> None:

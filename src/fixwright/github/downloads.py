@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from http.client import HTTPException
+from typing import Any
 from urllib.parse import urlsplit
 
 from fixwright.github.api import Api, ApiError
@@ -14,16 +15,23 @@ from fixwright.values.work import Picture
 LARGEST_IMAGE = 3_700_000  # the Messages API takes 5 MB of base64
 _SIGNATURES = {b"\x89PNG\r\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 _ATTACHMENT = re.compile(r"/(?:user-attachments/assets|[\w.-]+/[\w.-]+/assets|storage/user)(?:/[\w-][\w.-]*)+")
+_STORAGE = r".+\.githubusercontent\.com|github-production-user-asset-\w+\.s3\.amazonaws\.com"
 _IMAGE_HOSTS = ("https://user-images.githubusercontent.com/", "https://private-user-images.githubusercontent.com/")
 
 
-def _stream(url: str, token: str = "") -> Iterator[bytes]:
-    from urllib.request import Request, urlopen
+def _stream(url: str, token: str = "", hosts: str = ".*") -> Iterator[bytes]:
+    """`hosts` matches those that a redirect may lead to."""
+    from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+    class Redirects(HTTPRedirectHandler):
+        def redirect_request(self, *arguments: Any) -> Request | None:
+            allowed = re.fullmatch(hosts, urlsplit(arguments[-1]).hostname or "")
+            return super().redirect_request(*arguments) if allowed else None
 
     request = Request(url, headers={"User-Agent": "fixwright"})
     if token:
         request.add_unredirected_header("Authorization", f"Bearer {token}")
-    with urlopen(request, timeout=30) as answer:
+    with build_opener(Redirects).open(request, timeout=30) as answer:
         while chunk := answer.read(1 << 20):
             yield chunk
 
@@ -45,7 +53,8 @@ def picture(api: Api, job: Job, token: str, url: str, holder: str) -> Picture | 
         if attached and job.payload["repository"].get("private") and (signed := _signed(api, url, holder)):
             url, attached = signed, None
         data = b""
-        for chunk in _stream(url, token if attached else ""):
+        hosts = rf"(?:.+\.)?{re.escape(urlsplit(job.server_url).hostname or '')}|{_STORAGE}"
+        for chunk in _stream(url, token if attached else "", hosts):
             data += chunk
             if len(data) > LARGEST_IMAGE:
                 return None

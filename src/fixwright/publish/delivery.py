@@ -9,7 +9,7 @@ from fixwright.kit import Kit
 from fixwright.publish import claims
 from fixwright.publish.landing import Landed, Landing
 from fixwright.publish.pull import compare_url, present
-from fixwright.publish.report import PAGE, VERDICTS, Report, compact
+from fixwright.publish.report import PAGE, Report, compact, headline
 from fixwright.rules.guard import kind_objection
 from fixwright.settings.declaration import Settings
 from fixwright.text.writing import code, link, prose, sentence
@@ -100,7 +100,7 @@ class _Delivery:
             return self._nothing_delivered()
         verb = "Updated" if place.pull else "Opened"
         named = link(f"{'draft ' * work.draft}pull request {pull.number}", pull.url)
-        reply = f"{verb} {named}. {VERDICTS[work.proof.verdict]}."
+        reply = f"{verb} {named}. {headline(work.proof)}."
         reply = "\n\n".join([reply, *map(sentence, filter(None, [work.run.cause, *problems]))])
         if not place.pull:
             self._note_on_their_pull(state.base, reply)

@@ -15,6 +15,7 @@ from fixwright.values.errors import Failure
 from fixwright.values.state import State
 from fixwright.values.task import Task
 from fixwright.values.work import Agenda, Place, Work
+from fixwright.workspace.command import GitError
 
 TRIES = 4
 
@@ -83,8 +84,13 @@ class Landing:
         updates = {f"refs/heads/{state.branch}": (place.tip, head)} if moves else {}
         if state != place.state:
             updates[ref] = (place.state_commit, kit.documents.commit(state))
-        if updates and not kit.remote.push(updates):
-            return None
+        try:
+            if updates and not kit.remote.push(updates):
+                return None
+        except GitError:
+            # If it is the state that the server refuses, the work must still get there.
+            if len(updates) < 2 or not kit.remote.push({name: move for name, move in updates.items() if name != ref}):
+                raise
         return Landed(replace(place, state=state, state_commit=kit.remote.tip(ref)), work, head if changed else "")
 
     def _commits(self, work: Work, place: Place, changed: bool) -> str:

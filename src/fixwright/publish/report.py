@@ -20,7 +20,7 @@ VERDICTS = {
     "suspect": "⚠️ Suspect: this change weakens the tests or the checks",
     "unverified": "❔ Unverified: no check could judge this change",
 }
-_COLUMNS = "| | Command | Target | Result |\n|--:|---|---|---|\n"
+_COLUMNS = "| | Command | Target | Result |\n|--:|:--|:--|:--|\n"
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,13 @@ def compact(run: Run, commands: Sequence[Command], proof: Proof, seconds: float)
     return replace(run, commands=kept, seconds=seconds), replace(proof, trials=trials, weakenings=proof.weakenings[:30])
 
 
+def headline(proof: Proof) -> str:
+    by_new_tests = any(trial.new_tests for trial in proof.trials)
+    return "✅ Fixed: the new tests fail without the fix, and pass with it" if by_new_tests else VERDICTS[proof.verdict]
+
+
 def _proof(proof: Proof, size: int) -> list[str]:
-    parts = [f"### {VERDICTS[proof.verdict]}", sentence(proof.reason)]
+    parts = [f"### {headline(proof)}", sentence(proof.reason)]
     if proof.weakenings:
         lines = (
             f"- {code(f'{w.path}:{w.line}')} {escaped(w.rule)}: {code(one_line(w.text, 120))}" for w in proof.weakenings
@@ -85,7 +90,7 @@ def _proof(proof: Proof, size: int) -> list[str]:
         parts.append("\n".join(lines))
     trials = proof.trials[:8]
     if trials:
-        parts.append("| Check | Before | After |\n|---|---|---|\n" + "\n".join(map(_trial, trials)))
+        parts.append("| Check | Before | After |\n|:--|:--|:--|\n" + "\n".join(map(_trial, trials)))
     for number, trial in enumerate(trials if size else (), 1):
         for when, ran in (("before the change", trial.before), ("with the change", trial.after)):
             if ran and ran.output.strip() and (ran.code != 0 or ran is trial.after):
@@ -103,7 +108,7 @@ def _trial(trial: Trial) -> str:
             return "not run"
         return f"✅ passed in {_duration(ran.seconds)}" if ran.code == 0 else f"❌ {ending(ran)}"
 
-    before = cell(trial.before) + " (the new tests without the fix)" * trial.new_tests
+    before = cell(trial.before) + ", with the new tests" * trial.new_tests
     return f"| {code(clip(trial.script, 400))} | {before} | {cell(trial.after)} |"
 
 
@@ -126,7 +131,7 @@ def _rows(runs: Sequence[Run], size: int) -> list[str]:
     rows = []
     for turn, run in enumerate(runs, 1):
         for number, command in enumerate(run.commands, 1):
-            result = ("" if command.ok else "❌ ") + escaped(command.result)
+            result = ("" if command.ok or command.name == "check" else "❌ ") + escaped(command.result)
             if size and command.output and command.name != "check":  # a check's output is shown with the verdict
                 result = f"<details><summary>{result}</summary>{cell_block(clip(command.output, size))}</details>"
             label = f"{turn}.{number}" if len(runs) > 1 else number

@@ -12,7 +12,7 @@ from fixwright.rules.paths import matcher
 from fixwright.sandbox import Sandbox
 from fixwright.settings.declaration import Settings
 from fixwright.values.errors import Failure
-from fixwright.values.process import Step
+from fixwright.values.process import AS_ON_A_RUNNER, Step
 from fixwright.values.task import Task
 from fixwright.values.work import Place
 from fixwright.workspace.tree import Tree
@@ -84,7 +84,9 @@ def _plan(task: Task, place: Place, settings: Settings, origin: str) -> Plan:
     return Plan(
         origin=origin,
         checks=checks,
-        setup=(Step(settings.setup),) if settings.setup else state.setup,
+        setup=(Step(settings.setup, env={} if settings.sandbox == "off" else AS_ON_A_RUNNER),)
+        if settings.setup
+        else state.setup,
         unchecked=state.unchecked,
         ci_log="\n".join(breakage.log for breakage in task.breakages),
         toolchain=next((breakage.toolchain for breakage in task.breakages if breakage.toolchain), ""),

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from html.parser import HTMLParser
+from html import unescape
 
 from fixwright.text.plain import printable
 
@@ -15,6 +15,13 @@ _BLOCKS = {"p", "div", "li", "tr", "blockquote", "pre", "details", "summary", "h
 _BORROWED = {"blockquote", "pre", "code", "kbd", "samp", "tt", "q", "del", "s", "strike", "table"}
 _UNSEEN = {"script", "style", "template", "noscript", "rp", "svg", "math", "video", "audio"}
 _VOID = {"br", "hr", "img", "input", "source", "wbr"}
+# A comment, a declaration, a tag or text. As in a browser, one that never ends takes the rest. The standard
+# library's parser needs a minute for 65,536 characters of such tags.
+_TOKEN = re.compile(
+    r"""(?s)<!--.*?(?:-->|\Z)|<[!?][^>]*+>?|<(?P<end>/?)(?P<tag>[A-Za-z][^\s/>]*+)"""
+    r"""(?P<attributes>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)>?|(?P<text>.[^<]*+)"""
+)
+_ATTRIBUTE = re.compile(r"""([^\s=/]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
 
 
 @dataclass(frozen=True)
@@ -43,16 +50,20 @@ def read(markdown: str) -> Page:
     # Emphasis is off so that `__init__.py` in a pasted traceback keeps its underscores.
     html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("emphasis").render(markdown[:LONGEST])
     reader = _Reader()
-    # A browser hides the rest after a comment that never ends, and shows none of a declaration.
-    reader.feed(re.sub(r"(?s)<!--.*?(?:-->|\Z)|<[!?][^>]*>?", "", html))
-    reader.close()
+    for token in _TOKEN.finditer(re.sub(r"&#\d{10,}", "", html)):  # `unescape` fails on an endless number
+        if token["text"]:
+            reader.text(unescape(token["text"]))
+        elif token["end"]:
+            reader.end(token["tag"].lower())
+        elif token["tag"]:
+            pairs = _ATTRIBUTE.findall(token["attributes"])
+            reader.start(token["tag"].lower(), {name.lower(): unescape("".join(value)) for name, *value in pairs})
     reader.end_line()
     return Page(tuple(reader.lines), tuple(reader.images))
 
 
-class _Reader(HTMLParser):
+class _Reader:
     def __init__(self) -> None:
-        super().__init__()
         self.lines: list[Line] = []
         self.images: list[str] = []
         self._open: dict[str, int] = {}
@@ -60,8 +71,7 @@ class _Reader(HTMLParser):
         self._line, self._own = "", True
         self._link = ("", 0)
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        found = {name: value or "" for name, value in attrs}
+    def start(self, tag: str, found: dict[str, str]) -> None:
         if tag not in _VOID:
             if not self._hidden_by and (tag in _UNSEEN or "hidden" in found or "none" in found.get("style", "")):
                 self._hidden_by, self._open[tag] = tag, 0
@@ -74,11 +84,11 @@ class _Reader(HTMLParser):
             self._link = (found.get("href", ""), len(self._line))
         self._mark(tag, {"li": "- ", "img": "[image]", "td": " | ", "th": " | "}.get(tag, ""))
 
-    def handle_endtag(self, tag: str) -> None:
+    def end(self, tag: str) -> None:
         address, start = self._link
-        label = self._line[start:].strip()
+        label = self._line[start : start + 400].strip()
         shown = tag == "a" and label not in ("", "[image]", address) and re.fullmatch(r"https?://\S{1,300}", address)
-        self._mark(tag, f" ({address})" if shown else "")
+        self._mark(tag, f" ({visible(address)})" if shown else "")
         if tag in _BLOCKS:
             self.end_line()
         self._open[tag] = max(0, self._open.get(tag, 0) - 1)
@@ -93,7 +103,7 @@ class _Reader(HTMLParser):
         else:
             self._write("`" if tag == "code" and not self._open.get("pre") else mark)
 
-    def handle_data(self, data: str) -> None:
+    def text(self, data: str) -> None:
         first, *rest = visible(data).split("\n")
         self._write(first)
         for line in rest:
@@ -102,7 +112,7 @@ class _Reader(HTMLParser):
 
     def _write(self, text: str) -> None:
         if not self._hidden_by:
-            if text.strip() and not self._line.strip():
+            if text.strip() and (not self._line or self._line.isspace()):
                 self._own = not any(self._open.get(tag) for tag in _BORROWED)
             self._line += text
 

@@ -23,7 +23,7 @@ def shell(tree: Tree, sandbox: Sandbox, clock: Clock) -> Tool:
         command = argument(arguments, "command", str)
         if "\0" in command:
             raise Refusal("A command cannot hold a NUL character. Write it as an escape.")
-        seconds = max(1, min(LONGEST_SECONDS, clock.left_for_work))
+        seconds = max(1, min(LONGEST_SECONDS, clock.left_for_work / 3))
         ran = session.run(command, seconds)
         effect = tree.absorb()
         result = f"stopped after {seconds:.0f} s" if ran.code is None else f"exit {ran.code}"

@@ -83,6 +83,9 @@ def _of_run(run: Json, kit: Kit) -> Iterator[Breakage]:
     }
     if run.get("event") == "push":
         context |= {"github.ref_name": run["head_branch"], "github.ref": f"refs/heads/{run['head_branch']}"}
+    for pull in filter(None, run.get("pull_requests") or ()):
+        if run.get("event") == "pull_request" and pull["head"]["sha"] == commit:
+            context |= {"github.base_ref": pull["base"]["ref"], "github.head_ref": pull["head"]["ref"]}
     jobs = [job for job in kit.api.pages(f"/actions/runs/{run['id']}/jobs", "jobs") if job["conclusion"] in FAILED]
     for first in range(0, len(jobs), AT_ONCE):
         batch = jobs[first : first + AT_ONCE]

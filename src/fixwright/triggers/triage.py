@@ -67,7 +67,8 @@ def _hand_over(place: Place, settings: Settings, kit: Kit) -> Skip:
     attempts = count(place.state.attempts, "attempt")
     state = replace(place.state, handed_over=True)
     if (
-        place.pull
+        place.own
+        and place.pull
         and not place.state.handed_over
         and kit.documents.save(state_ref(state.branch), state, place.state_commit)
     ):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+AS_ON_A_RUNNER = {"PIP_BREAK_SYSTEM_PACKAGES": "1"}  # a job may install with the system's pip
+
 
 @dataclass(frozen=True)
 class Step:

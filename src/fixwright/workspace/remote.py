@@ -15,9 +15,7 @@ _MIRROR = "refs/mirror/"
 _DENIED = re.compile(r"error: 40[134]|could not read Username|Authentication failed|not found|denied|not granted")
 _DECLINED = re.compile(r"\[remote rejected\]|\[rejected\]|couldn't find remote ref|not our ref")
 _PASSING = re.compile(r"due to timeout|Internal Server Error")
-_RACE = re.compile(
-    r"stale info|cannot lock ref|failed to update ref|atomic transaction failed|reference already exists"
-)
+_RACE = re.compile(r"stale info|cannot lock ref|failed to update ref|reference already exists")
 
 
 class Remote:

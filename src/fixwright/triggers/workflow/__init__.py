@@ -11,12 +11,11 @@ from fixwright.triggers.workflow.jobs import Read, locate, steps
 from fixwright.triggers.workflow.offline import after, kinds, needs_root, only, split, tolerant
 from fixwright.triggers.workflow.runner import Runner
 from fixwright.triggers.workflow.tools import INSTALLERS, TOOLCHAIN, Kind, one_line
-from fixwright.values.process import Step
+from fixwright.values.process import AS_ON_A_RUNNER, Step
 
 __all__ = ["Derived", "derive"]
 
 _OTHER_SYSTEM = re.compile(r"\b(?:windows|macos)\b", re.IGNORECASE)
-_AS_ON_A_RUNNER = {"PIP_BREAK_SYSTEM_PACKAGES": "1"}  # a job may install with the system's pip
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def derive(workflow: str, job: Mapping[str, Any], read: Read, context: Mapping[s
         obstacle = one_line(str(error))
     except (ValueError, RecursionError):  # an unclosed quote in `shell`, or YAML that contains itself
         obstacle = str(Underivable("The workflow is malformed", "mend it, or set `verify`"))
-    setup = tuple(replace(step, env={**_AS_ON_A_RUNNER, **step.env}) for step in earlier.setup)
+    setup = tuple(replace(step, env={**AS_ON_A_RUNNER, **step.env}) for step in earlier.setup)
     return Derived(check, setup, obstacle, ", ".join(dict.fromkeys(earlier.tools)) or None)
 
 
