@@ -43,6 +43,10 @@ def test_a_matrix_that_fails_alike_is_shown_once(world):
     assert world.claude.first.count("ValueError: needle") == 1 and "130 more" in world.claude.first
 
 
+def test_a_prompt_does_not_make_a_green_run_worth_paying_for(world):
+    assert failed(world, conclusion="success", inputs={"prompt": "Keep it small."})["outcome"] == "skipped"
+
+
 def test_its_own_workflow_is_never_fixed(world):
     event = world.failed_run()
     event.payload["workflow_run"]["path"] = ".github/workflows/claude.yml"

@@ -8,7 +8,7 @@ from fixwright.text.reading import visible
 from fixwright.values.change import SUBMODULE, SYMLINK
 from fixwright.workspace.store import Store
 
-NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
+NAMES = ("agents.md", "claude.md", ".claude/claude.md")
 LONGEST, MOST_FILES = 30_000, 20
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 _IMPORT = re.compile(r"(?<!\S)@(\S*[^\s.,;:!?)])")
@@ -16,7 +16,7 @@ _IMPORT = re.compile(r"(?<!\S)@(\S*[^\s.,;:!?)])")
 
 def guidance(store: Store, commit: str) -> str:
     entries = store.entries(commit)
-    queue, parts = [name for name in NAMES if name in entries], dict[str, str]()
+    queue, parts = [path for path in entries if len(path) < 20 and path.lower() in NAMES], dict[str, str]()
     for path in queue:  # it grows as imports are found
         text = visible((store.blobs([entries[path].id])[0] or b"")[: 4 * LONGEST].decode(errors="replace"))
         linked = entries[path].mode == SYMLINK

@@ -39,7 +39,9 @@ def present(place: Place, report: Report, draft: bool | None, settings: Settings
     if pull.body != body:  # also when another job has just opened it
         if not place.pull:
             kit.remote.fetch([state_ref(state.branch)], again=True)
-            report = replace(report, state=kit.stored(state.branch) or state)
+            state = kit.stored(state.branch) or state
+            if kit.remote.obtain(state.head) and kit.remote.obtain(state.origin):
+                report = replace(report, state=state, files=kit.store.line_counts(state.origin, state.head))
             body, rest = _body(pull.body, report)
         chores["Updating the description"] = lambda: pulls.edit(kit.api, pull, body=body)
     if draft and not pulls.is_draft(pull):

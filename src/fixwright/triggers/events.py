@@ -22,9 +22,7 @@ def recognise(job: Job, inputs: Mapping[str, Any]) -> Task | Skip:
     if job.event in _COMMENTS:
         return _command(job, settings)
     if job.event in _FAILURES:
-        task = _FAILURES[job.event](job)
-        if isinstance(task, Task) or not (settings.prompt and task is _DID_NOT_FAIL):
-            return task
+        return _FAILURES[job.event](job)
     label = (job.payload.get("label") or {}).get("name", "")
     if job.event == "issues" and job.payload["action"] == "labeled" and label.lower() == settings.trigger_label.lower():
         thread = _thread(job.payload["issue"])
@@ -78,7 +76,7 @@ def _command(job: Job, settings: Settings) -> Task | Skip:
         return Skip(f"No line of the {key} begins with `{settings.trigger}`.")
     thread = replace(
         _thread(job.payload.get("issue") or job.payload["pull_request"]),
-        until=comment.get("created_at") or comment.get("submitted_at") or "",
+        until=comment.get("updated_at") or comment.get("created_at") or comment.get("submitted_at") or "",
         command=path.format(comment["id"]),
         command_text=comment["body"],
         reply_to=(comment.get("in_reply_to_id") or comment["id"]) if "path" in comment else None,

@@ -27,7 +27,7 @@ def stale(task: Task, kit: Kit) -> Skip | None:
 
 def triage(task: Task, place: Place, settings: Settings, kit: Kit) -> Task | Skip:
     if task.source == "step" and place.own:
-        return Skip("The event comes from this bot's own commit.")
+        return Skip("The event is on this bot's own branch or commit.")
     if task.source == "failure":
         return _failure(task, place, settings, kit)
     if task.source == "command" and task.thread and (task.thread.is_pull or place.pull) and settings.task == "fix":

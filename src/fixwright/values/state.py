@@ -97,19 +97,29 @@ class State:
 
     def with_breakages(self, breakages: Sequence[Breakage], has_verify: bool) -> "State":
         """`verify` stands in for another CI system's check, whose command is unknown, but never for a workflow step."""
-        checks, setup = [*self.checks], [*self.setup]
-        for breakage in breakages:
-            if breakage.check and breakage.check not in checks:
-                checks.append(breakage.check)
-                setup += [step for step in breakage.setup if step not in setup]
+        checks = _distinct([*self.checks, *(breakage.check for breakage in breakages if breakage.check)])
+        setup = _distinct([*self.setup, *(step for breakage in breakages for step in breakage.setup)])
         unchecked = [b.obstacle for b in breakages if not b.check and not (b.external and has_verify)]
         return replace(
             self,
-            checks=tuple(checks),
-            setup=tuple(setup),
+            checks=checks,
+            setup=setup,
             unchecked=tuple(dict.fromkeys([*self.unchecked, *unchecked])),
             links=tuple(dict.fromkeys([*self.links, *((b.name, b.url) for b in breakages)]))[-10:],
         )
+
+
+def _distinct(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """The newest of each. A step is the same whatever commit or runner it failed on."""
+
+    def identity(step: Step) -> object:
+        return (
+            step.script,
+            step.directory,
+            *sorted(pair for pair in step.env.items() if not pair[0].startswith("GITHUB_")),
+        )
+
+    return tuple({identity(step): step for step in steps}.values())
 
 
 @dataclass(frozen=True)

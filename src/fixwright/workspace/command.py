@@ -3,8 +3,11 @@
 import os
 import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from threading import Timer
 from typing import Any
 
 from fixwright.values.errors import Failure
@@ -28,12 +31,14 @@ class GitError(Failure):
         self.detail = detail
 
 
-def load() -> Any:
-    try:
+@cache
+def _library() -> Any:
+    with suppress(ImportError):  # which is how GitPython says that there is no git
         import git
-    except ImportError:
-        raise Failure("git was not found. Install git 2.38 or later, and put it on the PATH.") from None
-    return git
+
+        if git.Git().version_info >= (2, 38):
+            return git
+    raise Failure("git is missing or too old. Install git 2.38 or later, and put it on the PATH.")
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,6 @@ class Git:
 
     def head(self, *arguments: str, limit: int, seconds: float) -> bytes:
         """At most `limit` bytes of a search. Exit status 1 means that it found nothing."""
-        from threading import Timer
-
         handle = self._start(arguments)
         timer = Timer(seconds, handle.proc.kill)
         timer.daemon = True
@@ -94,7 +97,7 @@ class Git:
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         if self.isolated:
             env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": os.devnull}
-        git = load().Git(self.folder)
+        git = _library().Git(self.folder)
         return git.execute(["git", *arguments], istream=subprocess.PIPE, as_process=True, env={**env, **self.env})
 
 
