@@ -1,8 +1,10 @@
 """Compiling the libraries on the spare cores, just ahead of the program's imports. Nothing waits for it."""
 
+import gc
+import glob
 import os
 import sys
-from pathlib import Path
+from importlib.machinery import SourceFileLoader
 
 # The large parts that every run imports, in that order. The program compiles PyGithub itself: it comes first.
 AHEAD = (
@@ -21,7 +23,7 @@ AHEAD = (
 )
 
 
-def start(libraries: Path) -> None:
+def start(libraries: os.PathLike[str]) -> None:
     import subprocess
 
     workers = min((os.cpu_count() or 1) - 1, 3)
@@ -29,17 +31,16 @@ def start(libraries: Path) -> None:
     needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
     for worker in range(workers):
         subprocess.Popen(
-            [sys.executable, "-I", "-S", __file__, libraries, str(worker), str(workers)], env=needed, **quiet
+            [sys.executable, "-I", "-S", __file__, str(worker), str(workers)], cwd=libraries, env=needed, **quiet
         )
 
 
-def _work(libraries: Path, worker: int, workers: int) -> None:
-    import compileall
-
+def _work(worker: int, workers: int) -> None:
+    gc.disable()
     for pattern in AHEAD:
-        for source in sorted(libraries.glob(pattern))[worker::workers]:
-            compileall.compile_file(source, quiet=2)
+        for source in sorted(glob.glob(pattern, recursive=True))[worker::workers]:
+            SourceFileLoader("", source).get_code("")
 
 
 if __name__ == "__main__":
-    _work(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
+    _work(int(sys.argv[1]), int(sys.argv[2]))

@@ -1,5 +1,6 @@
 """The step in `action.yml`, with real installers and only the variables that GitHub would give it."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -100,13 +101,10 @@ def test_a_runner_without_python_gets_the_remedy_and_the_outputs(step, tmp_path)
 @installs
 @pytest.mark.parametrize("newer", [True, False], ids=["one in the tool cache", "none"])
 def test_an_old_python_looks_for_a_newer_one(step, tmp_path, newer):
-    find = [sys.executable, "-m", "uv", "python", "find", "--no-config", "--no-project", "--system", ">=3.8,<3.11"]
-    old = subprocess.run(find, capture_output=True, text=True).stdout.strip()
-    if (
-        not old
-        or Path(sys.executable).resolve().is_relative_to("/usr")
-        or list(Path("/usr/local/bin").glob("python3*"))
-    ):
+    stores = (Path.home() / ".pyenv/versions", Path(os.environ.get("RUNNER_TOOL_CACHE", "/opt"), "Python"))
+    patterns = ("3.[6-9].*/bin/python3", "3.10.*/x64/bin/python3")
+    old = min((found for store in stores for pattern in patterns for found in store.glob(pattern)), default=None)
+    if not old or Path(sys.base_prefix).is_relative_to("/usr") or any(Path("/usr/local/bin").glob("python3*")):
         pytest.skip("needs a Python before 3.11, and one after it that is not the system's")
     program(tmp_path / "old/python3", f'exec {old} "$@"')
     if newer:
