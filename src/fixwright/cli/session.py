@@ -74,7 +74,7 @@ class Session:
             signal.signal(number, signal.SIG_IGN if self._clock.cancelled else signal.SIG_DFL)
         self._announce(result)
         self._reply(result)
-        discard(private)
+        discard(private, patience=0.5)
         return result
 
     def _kit(self, private: Path, checkout: Checkout | None) -> Kit:

@@ -4,11 +4,14 @@ import os
 import re
 import shutil
 import stat
+import subprocess
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fixwright.values.change import EXECUTABLE, REGULAR, SYMLINK
+from fixwright.values.clock import background
 from fixwright.values.errors import Refusal
 
 LARGEST = 20_000_000
@@ -101,8 +104,16 @@ def _make_folder(name: str, inside: int) -> None:
     os.mkdir(name, dir_fd=inside)
 
 
-def discard(folder: Path) -> None:
-    """Delete a private folder, including what sandboxed code or git made read-only."""
+def discard(folder: Path, patience: float = 0) -> None:
+    """Start deleting a private folder. With `patience` the program is about to end, and `rm` does what is left."""
+    deleted = background(lambda: _delete(folder))
+    if patience and not wait([deleted], patience if os.name == "posix" else None).done:
+        quiet = subprocess.DEVNULL
+        subprocess.Popen(["/bin/rm", "-rf", folder], stdin=quiet, stdout=quiet, stderr=quiet, env={}, cwd="/")
+
+
+def _delete(folder: Path) -> None:
+    """Also what sandboxed code or git made read-only."""
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
         for parent, folders, files in os.walk(folder):

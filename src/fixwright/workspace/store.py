@@ -3,9 +3,10 @@
 import itertools
 import os
 import shutil
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from fixwright.values.change import REGULAR, SUBMODULE, FileChange
 from fixwright.workspace.command import Git, joined
@@ -17,8 +18,7 @@ _ATTRIBUTES = "* -text -eol -ident -working-tree-encoding !diff !merge\n"
 _DIFF = ("--binary", "--no-renames", "--no-ext-diff", "--no-textconv")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     mode: str
     id: str
 
@@ -118,18 +118,24 @@ class Store:
         rows = (row.split("\t", 2) for row in self.git.names("diff-tree", "-r", "-z", "--numstat", old, new))
         return {path: (added, removed) for added, removed, path in rows}
 
-    def diff(self, changes: Iterable[FileChange]) -> bytes:
+    def diff(self, changes: Sequence[FileChange]) -> bytes:
         """A patch for changes that are in no tree yet. It costs the same in a repository of any size."""
-        folder = self.new_path("diff")
+        before, after = self._sides
+        try:
+            for change in changes:
+                before.put(change.path, change.before, change.old_mode)
+                after.put(change.path, change.after, change.new_mode)
+            return self.git("diff", "--no-index", "--no-prefix", *_DIFF, "a", "b", ok=(0, 1))
+        finally:
+            for change in changes:
+                before.put(change.path, None)
+                after.put(change.path, None)
+
+    @cached_property
+    def _sides(self) -> tuple[Files, Files]:
         for side in "ab":
-            (folder / side).mkdir(parents=True)
-        for change in changes:
-            Files(folder / "a").put(change.path, change.before, change.old_mode)
-            Files(folder / "b").put(change.path, change.after, change.new_mode)
-        git = Git(folder, self.git.env)
-        patch = git("diff", "--no-index", "--no-prefix", *_DIFF, "a", "b", ok=(0, 1))
-        shutil.rmtree(folder)
-        return patch
+            (self.scratch / side).mkdir()
+        return Files(self.scratch / "a"), Files(self.scratch / "b")
 
     def index(self, tree: str | None) -> Git:
         """Git with a new index that holds this tree."""
