@@ -50,7 +50,8 @@ bubblewrap:
 
 $(BIN)/python:
 	$(if $(PYTHON),,$(error Python 3.11 or later is needed. Install it, or name it: make PYTHON=/path/to/python))
-	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+	@# Debian's Python may have pip and yet lack the part of venv that installs it.
+	$(PYTHON) -m venv $(VENV) || $(PYTHON) -m pip --python $(BIN)/python install --quiet pip || { rm -rf $(VENV); exit 1; }
 
 $(VENV)/.product: $(LOCKS)/base.txt pyproject.toml | $(BIN)/python
 	$(INSTALL) --no-compile --require-hashes -r $(LOCKS)/base.txt

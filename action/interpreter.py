@@ -12,7 +12,8 @@ SYSTEM = ("/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 
 def suits():
     plain = sys.implementation.name == "cpython" and "t" not in getattr(sys, "abiflags", "")
-    return plain and sys.version_info[1] in MINORS and (has_pip() or find_spec("ensurepip") is not None)
+    apart = outside_checkout([os.path.dirname(sys.executable)], os.environ)
+    return plain and sys.version_info[1] in MINORS and apart and (has_pip() or find_spec("ensurepip"))
 
 
 def has_pip():

@@ -51,6 +51,7 @@ def main() -> None:
             for tool in tools[first:] + tools[:first]:
                 figures = one_round(tool, scratch / "job")
                 shutil.rmtree(scratch / "job")
+                os.sync()  # so that one tool's files are not written out during the next one's time
                 shown = ", ".join(f"{key} {value:.4g}" for key, value in figures.items())
                 print(f"Round {number + 1}, {tool.name}: {shown}", file=sys.stderr, flush=True)
                 for key, value in figures.items():
