@@ -33,7 +33,7 @@ def main(arguments: Namespace) -> int:
     show(f"Found: {', '.join(found) or 'no known toolchain'}. CI workflows: {', '.join(ci) or 'none'}.\n", environ)
 
     def put(path: str, text: str) -> None:
-        _put(project.root, path, text, arguments.force, environ)
+        show(_put(project.root, path, text, arguments.force), environ)
 
     config_path = next((path for path in CONFIG_PATHS if (project.root / path).exists()), CONFIG_PATHS[0])
     setup, verify = script((p.folder, p.setup) for p in parts), script((p.folder, p.verify) for p in parts)
@@ -72,21 +72,21 @@ def _toolchains(parts: Sequence[Part], project: Project) -> list[str]:
     return [step for name in sorted(first) if (step := toolchain_step(name, first[name].project, project))]
 
 
-def _put(root: Path, path: str, text: str, force: bool, environ: Mapping[str, str]) -> None:
+def _put(root: Path, path: str, text: str, force: bool) -> str:
+    """Write a file, and say what became of it."""
     file = root / path
     try:
         if not file.resolve().is_relative_to(root.resolve()):
             raise Failure(f"{path} leads out of the repository through a link. Remove the link.")
         if file.exists() and file.read_text("utf-8", errors="replace") == text:
-            show(f"✓ {path} is up to date", environ)
-        elif file.exists() and not (force or _agrees(f"{path} exists and differs. Replace it?")):
-            show(f"? {path} exists, and was left alone. `--force` replaces it.", environ)
-        else:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(text.encode())
-            show(f"✓ Wrote {path}", environ)
+            return f"✓ {path} is up to date"
+        if file.exists() and not (force or _agrees(f"{path} exists and differs. Replace it?")):
+            return f"? {path} exists, and was left alone. `--force` replaces it."
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())
     except OSError as error:
         raise Failure(f"{path} cannot be written: {error.strerror}. Check what is at that path.") from None
+    return f"✓ Wrote {path}"
 
 
 def _agrees(question: str) -> bool:

@@ -161,6 +161,14 @@ def _gradle(project: Project) -> Lines:
     return [f"{gradle} --no-daemon --continue test || true"], [f"{gradle} --no-daemon --offline test"]
 
 
+# A check keeps nothing that it compiles, so setup compiles the dependencies once for all of them.
+_GO = ["go mod download", "go test -run '^$' ./... || true"], ["go test ./..."]
+_CARGO = (
+    ["cargo fetch", "cargo test --workspace --no-run || true", "cargo clean --workspace || true"],
+    ["cargo test --workspace"],
+)
+
+
 @dataclass(frozen=True)
 class Tool:
     language: str
@@ -190,8 +198,8 @@ TOOLS = (
     Tool("Node", "Yarn", _node_tool("yarn", "yarn.lock"), _yarn),
     Tool("Node", "Bun", _node_tool("bun", "bun.lock", "bun.lockb"), _bun),
     Tool("Node", "npm", _marked("package.json"), _npm),
-    Tool("Go", "go", _marked("go.mod"), lambda _: (["go mod download"], ["go test ./..."])),
-    Tool("Rust", "Cargo", _marked("Cargo.toml"), lambda _: (["cargo fetch"], ["cargo test --workspace"])),
+    Tool("Go", "go", _marked("go.mod"), lambda _: _GO),
+    Tool("Rust", "Cargo", _marked("Cargo.toml"), lambda _: _CARGO),
     Tool("Java", "Maven", _marked("pom.xml"), _maven),
     Tool("Java", "Gradle", lambda p: p.matching(r"(?:build|settings)\.gradle(?:\.kts)?"), _gradle),
 )
