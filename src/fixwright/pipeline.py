@@ -8,8 +8,10 @@ from fixwright.kit import Kit
 from fixwright.publish.claims import claim, rehearse
 from fixwright.publish.delivery import deliver
 from fixwright.publish.place import locate
+from fixwright.publish.upkeep import keep_up
+from fixwright.repair.baseline import reproduce
 from fixwright.repair.bench import open_bench
-from fixwright.repair.rounds import repair, reproduce
+from fixwright.repair.rounds import repair
 from fixwright.triggers.admission import admit
 from fixwright.triggers.triage import stale, triage
 from fixwright.values.task import Skip, Task
@@ -23,14 +25,14 @@ def run(asked: Task, kit: Kit) -> Outcome | Skip:
     if skip := stale(asked, kit):
         return skip
     place = locate(asked, settings, kit)
-    if isinstance(task := triage(asked, place, settings, kit), Skip):
-        return task
-    rehearse(task, place, settings, kit)
-    with open_bench(task, place, settings, kit) as bench:
-        if isinstance(agenda := find_agenda(task, place, settings, kit, bench.tree), Skip):
-            return agenda
-        if skip := reproduce(task, settings, bench):
-            return skip
+    if isinstance(worthwhile := triage(asked, place, settings, kit), Skip):
+        return keep_up(worthwhile, place, settings, kit)
+    rehearse(worthwhile, place, settings, kit)
+    with open_bench(worthwhile, place, settings, kit) as bench:
+        if isinstance(agenda := find_agenda(worthwhile, place, settings, kit, bench.tree), Skip):
+            return keep_up(agenda, place, settings, kit)
+        if isinstance(task := reproduce(worthwhile, place, settings, bench), Skip):
+            return keep_up(task, place, settings, kit)
         if isinstance(granted := claim(task, place, settings, kit), Skip):
             return granted
         brief = partial(write_briefing, task, place, settings, kit, bench.tree, bench.judge, agenda)

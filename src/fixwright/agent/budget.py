@@ -45,8 +45,8 @@ def worst_case(prompt: int, output: int) -> dict[str, int]:
 
 
 class Budget:
-    def __init__(self, model: str, limit: float) -> None:
-        self.model, self.limit, self.usage = model, limit, Usage()
+    def __init__(self, model: str, limit: float, setting: str = "max_cost_usd") -> None:
+        self.model, self.limit, self.setting, self.usage = model, limit, setting, Usage()
 
     def affordable_output(self, prompt: int, wanted: int) -> int:
         """The largest `max_tokens`, up to `wanted`, whose worst case stays under the ceiling."""

@@ -115,7 +115,7 @@ class Conversation:
         return answer
 
     def _out_of_money(self) -> Ending:
-        return Ending("max_cost", f"It reached its cost limit of ${self._budget.limit:.2f} (`max_cost_usd`).")
+        return Ending("max_cost", f"It reached its cost limit of ${self._budget.limit:.2f} (`{self._budget.setting}`).")
 
     def _recover(self, fault: Fault, faults: int) -> Ending | None:
         if fault.status == 413 or "prompt is too long" in str(fault):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from fixwright.briefing.discussion import changed_files
 from fixwright.kit import Kit
 from fixwright.rules.branches import digest
 from fixwright.rules.paths import PathRules
@@ -19,22 +20,25 @@ QUIET = Skip("The documentation has been refreshed since the code last changed, 
 
 
 def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tree) -> Agenda | Skip:
-    if not settings.refresh or task.instructions:
+    if not settings.refresh or task.instructions or task.source == "failure":
         return Agenda()
     from fixwright.briefing.finder import Finding, survey
     from fixwright.rules.prose import documentable
 
     rules = PathRules(settings)
 
+    on_their_pull = task.source == "command" and task.thread and task.thread.is_pull and not place.own
+    only = changed_files(kit.api, task.thread.number) if on_their_pull and task.thread else None
+
     def wanted(path: str) -> bool:
-        return documentable(path) and not rules.objection(path)
+        return (only is None or path in only) and documentable(path) and not rules.objection(path)
 
     def name(finding: Finding) -> str:
-        return digest(finding.path, finding.kind, finding.name)
+        return digest(finding.path, finding.kind, finding.name, finding.message * (finding.kind == "signature"))
 
-    rolling = task.source != "command" and place.mode != "none"
+    rolling = place.mode != "none" and (task.source != "command" or bool(place.state.refresh.pending))
     progress = place.state.refresh if rolling else Refresh()
-    if place.conflicted:
+    if place.conflicted and rolling:
         return Skip(f"The open pull request conflicts with `{place.state.base}`. Resolve or close it.")
     moved, diffs = _since(progress.commit, place, kit, wanted)
     if progress.commit and not (moved or progress.backlog):
@@ -44,13 +48,15 @@ def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tr
     for finding in found.findings:
         if name(finding) not in seen:
             by_file.setdefault(finding.path, []).append(finding)
-    changed = [path for path in dict.fromkeys([*progress.changed, *diffs]) if tree.tracks(path)]
+    changed = [
+        path for path in dict.fromkeys([*progress.changed, *diffs, *(only or ())]) if tree.tracks(path) and wanted(path)
+    ]
     wrong = [path for path, findings in by_file.items() if findings[0].kind != "missing"]
     ranked = list(dict.fromkeys([*wrong, *changed, *by_file]))
     in_pull = kit.store.differences(place.state.origin, place.start).keys() if place.pull else set[str]()
     added = [path for path in ranked if path not in in_pull][: max(0, FILES - len(in_pull))]
     chosen = [path for path in ranked if path in in_pull or path in added]
-    if not chosen and not progress.pending and (progress.commit or not any(map(wanted, tree.paths))):
+    if rolling and not chosen and not progress.pending and (progress.commit or not any(map(wanted, tree.paths))):
         return Skip("The open pull request is full; the backlog waits for the next one.") if ranked else QUIET
 
     offered = [finding for path in chosen for finding in by_file.get(path, [])[:FINDINGS_PER_FILE]]
@@ -70,7 +76,9 @@ def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tr
     names, now = [name(finding) for finding in offered], place.state.origin
     waiting = tuple(path for path in changed if path not in chosen)
     backlog = bool(waiting) or len(offered) < sum(map(len, by_file.values()))
-    done = Refresh(now, waiting, backlog, (*progress.seen, *names))
+    # A finding that is mended on the base is forgotten, so that it is offered if it comes back.
+    still = {name(finding) for finding in found.findings}
+    done = Refresh(now, waiting, backlog, (*(old for old in progress.seen if place.pull or old in still), *names))
     cut_short = replace(progress, commit=now, changed=tuple(changed), backlog=True, pending=(now, *chosen, *names))
     return Agenda("\n".join(lines), done, cut_short)
 

@@ -15,8 +15,8 @@ MOST_READ = 2000
 HUNK_LINES = 12
 
 
-def opening(thread: Thread) -> str:
-    return f"{visible(thread.title)}\n\n{clip(read(thread.body).text, LONGEST_BODY)}".strip()
+def opening(title: str, body: str) -> str:
+    return f"{visible(title)}\n\n{clip(read(body).text, LONGEST_BODY)}".strip()
 
 
 def comments(api: Api, thread: Thread) -> str:
@@ -83,7 +83,15 @@ def _bounded(newest_first: Iterable[Json], until: str) -> str:
     return "\n\n".join(reversed(kept))
 
 
-def changed_files(api: Api, number: int) -> str:
+def changed_files(api: Api, number: int) -> list[str]:
     with suppress(ApiError):
-        return clip("\n".join(file["filename"] for file in api.get(f"/pulls/{number}/files", per_page=100)), 3000)
+        return [file["filename"] for file in islice(api.pages(f"/pulls/{number}/files"), 300)]
+    return []
+
+
+def issue_of_earlier_run(api: Api, number: int) -> str:
+    """The issue as it is now: there is no payload of it to go by."""
+    with suppress(ApiError):
+        issue = api.get(f"/issues/{number}")
+        return opening(issue["title"], issue["body"] or "")
     return ""

@@ -35,7 +35,7 @@ MOST_PICTURES, LOG_CHARACTERS = 5, 20_000
 def write_briefing(
     task: Task, place: Place, settings: Settings, kit: Kit, tree: Tree, judge: Judge, agenda: Agenda
 ) -> Briefing:
-    orders = _orders(task, settings, agenda, judge)
+    orders = _orders(task, place, settings, agenda, judge)
     story, failures = _story(task, place, kit), _failures(task, judge)
     said = [task.instructions, settings.prompt, *(text for _, text in (*story[:1], *failures, *story[1:])), agenda.text]
     try:
@@ -52,12 +52,16 @@ def write_briefing(
     return Briefing(system, text, pictures, notes)
 
 
-def _orders(task: Task, settings: Settings, agenda: Agenda, judge: Judge) -> str:
+def _orders(task: Task, place: Place, settings: Settings, agenda: Agenda, judge: Judge) -> str:
     parts = [settings.brief, task.instructions, settings.prompt, agenda.text]
     if task.source == "failure" or (not any(parts) and (task.breakages or not task.thread)):
         parts.insert(0, "Make the failing check pass, by fixing its cause.")
     elif not any(parts[:2]) and task.source == "command" and task.thread:
         parts.insert(0, "Address the feedback on this pull request." if task.thread.is_pull else "Resolve this issue.")
+    if runs := place.state.runs:
+        if earlier := [run.request for run in runs if run.request and run.request not in (settings.prompt, *parts)]:
+            parts.append(clip("Earlier runs were asked this:\n" + "\n".join(dict.fromkeys(earlier)), 8000))
+        parts += ["The last run stopped early. Finish its work."] * (runs[-1].stop != "finished")
     if settings.paths:
         parts.append(f"Change only: {', '.join(settings.paths)}")
     if scripts := [baseline.step.script.strip() for baseline in judge.baselines if not baseline.hopeless]:
@@ -74,10 +78,14 @@ def _story(task: Task, place: Place, kit: Kit) -> list[tuple[str, str]]:
     if thread:
         kind = "pull request" if thread.is_pull else "issue"
         ours = place.pull and place.pull.number == thread.number  # its body is mostly our own report
-        parts.append((f"{kind} {thread.number}", thread.title if ours else discussion.opening(thread)))
+        parts.append((f"{kind} {thread.number}", discussion.opening(thread.title, "" if ours else thread.body)))
         if thread.is_pull and not ours and task.source == "command":
-            parts.append(("files that it changes", discussion.changed_files(kit.api, thread.number)))
+            parts.append(
+                ("files that it changes", clip("\n".join(discussion.changed_files(kit.api, thread.number)), 3000))
+            )
         parts.append(("discussion", discussion.comments(kit.api, thread)))
+    if place.state.issue and (not thread or thread.number != place.state.issue):
+        parts.append((f"issue {place.state.issue}", discussion.issue_of_earlier_run(kit.api, place.state.issue)))
     if place.state.runs and place.start != place.state.origin:
         earlier = [f"{run.subject}\n{run.summary}\n{run.cause}".strip() for run in place.state.runs]
         parts.append(("your earlier work, already on this branch", clip("\n\n".join(earlier), 6000)))
@@ -94,8 +102,9 @@ def _story(task: Task, place: Place, kit: Kit) -> list[tuple[str, str]]:
 
 
 def _failures(task: Task, judge: Judge) -> list[tuple[str, str]]:
+    logs = {breakage.log or breakage.name: breakage for breakage in task.breakages}  # one job's steps share a log
     found = [
-        (f"CI failure: {breakage.name}", breakage.log or "The log is not available.") for breakage in task.breakages
+        (f"CI failure: {breakage.name}", breakage.log or "The log is not available.") for breakage in logs.values()
     ]
     for baseline in (baseline for baseline in judge.baselines if baseline.failing):
         doubt = "; this may be a gap in this machine, not yours to fix" * bool(baseline.obstacle)

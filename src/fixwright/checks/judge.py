@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from fixwright.checks.trials import Trials, ending
 from fixwright.values.change import FileChange
 from fixwright.values.process import Ran, Step
-from fixwright.values.state import Proof, Trial
+from fixwright.values.state import Proof, Trial, Verdict
 
+NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
 NO_CHECK = "No check is set. Set `verify` to the command that runs the tests."
 
 
@@ -17,6 +18,7 @@ class Plan:
     checks: tuple[Step, ...] = ()
     setup: tuple[Step, ...] = ()
     unchecked: tuple[str, ...] = ()  # why a failed CI step is not among the checks
+    stands_in: bool = False  # the checks stand in for another CI system's, whose command is unknown
     ci_log: str = ""
     toolchain: str = ""  # the workflow steps that gave the failed job its tools
 
@@ -101,10 +103,12 @@ class Judge:
             else:
                 failing = not relock
         if failing or found or reasons:
-            verdict = "failing" if failing else "suspect" if found else "unverified"
-            return Proof(verdict, " ".join(dict.fromkeys(reasons)), tuple(trials), found)  # type: ignore[arg-type]
+            verdict: Verdict = "failing" if failing else "suspect" if found else "unverified"
+            return Proof(verdict, " ".join(dict.fromkeys(reasons)), tuple(trials), found)
         if not any(_failed(trial) for trial in trials):
             trials = self._with_new_tests(trials, changes)
+        if self.plan.stands_in and not any(map(_failed, trials)):
+            return Proof("unverified", NOT_THAT_CHECK, tuple(trials))
         return Proof("fixed" if any(map(_failed, trials)) else "passing", "", tuple(trials))
 
     def _after(self, commit: str) -> list[Trial]:

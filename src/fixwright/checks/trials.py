@@ -47,7 +47,7 @@ class Trials:
         return self._results[key]
 
     def key(self, step: Step, commit: str) -> tuple[str, str]:
-        return repr(step), self.store.tree_of(commit)
+        return repr(step.identity), self.store.tree_of(commit)
 
     def share(self, parts: int) -> float:
         return max(1, self.clock.left_for_work / parts)

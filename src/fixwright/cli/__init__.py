@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from fixwright.values.errors import Failure
@@ -26,11 +27,14 @@ def main() -> None:
         status = 1
     except KeyboardInterrupt:
         status = 130
+    except BrokenPipeError:  # such as `| head`
+        status = 141
     leave(status)
 
 
 def leave(status: int) -> None:
     """Exit at once. Everything is written by now, and a thread may still be loading the SDK or waiting for the API."""
-    sys.stdout.flush()
-    sys.stderr.flush()
+    with suppress(BrokenPipeError):
+        sys.stderr.flush()
+        sys.stdout.flush()
     os._exit(status)

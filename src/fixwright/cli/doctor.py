@@ -100,7 +100,7 @@ class Doctor:
     @cached_property
     def _kit(self) -> Kit:
         (private := self._session.folder / "private").mkdir()
-        return self._session._kit(private, self._checkout)
+        return self._session.kit(private, self._checkout)
 
     @property
     def _settings(self) -> Settings:

@@ -60,7 +60,7 @@ class Session:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._cancel)
         try:
-            result = pipeline.run(task, self._kit(private, checkout))
+            result = pipeline.run(task, self.kit(private, checkout))
             if isinstance(result, Skip):
                 result = Outcome("skipped", result.reason, reply=result.reply or sentence(result.reason))
         except Cancelled:
@@ -77,7 +77,7 @@ class Session:
         discard(private, patience=0.5)
         return result
 
-    def _kit(self, private: Path, checkout: Checkout | None) -> Kit:
+    def kit(self, private: Path, checkout: Checkout | None) -> Kit:
         job, token = self.job, self.inputs.get("github_token", "")
         # A filtered clone lacks objects, so a workflow fetches its own. In a terminal it has those of its files.
         lender = checkout.git_folder if checkout and not (job.event and checkout.partial) else None

@@ -31,12 +31,17 @@ def on_github(checkout: Checkout, environ: Mapping[str, str]) -> tuple[Job, str]
     server = environ.get("GITHUB_SERVER_URL") or f"https://{environ.get('GH_HOST', 'github.com')}"
     server, host = server.rstrip("/"), urlsplit(server).hostname
     repository = address.path.strip("/").removesuffix(".git") if address.hostname == host else ""
-    if not (repository := repository or environ.get("GITHUB_REPOSITORY", "")):
+    if "GITHUB_SERVER_URL" in environ:  # another CI system may have cloned from a mirror
+        repository = repository or environ.get("GITHUB_REPOSITORY", "")
+    if not repository:
         raise Failure(f"`origin` is not on {host}. For GitHub Enterprise, set GITHUB_SERVER_URL to its address.")
-    names = ("GITHUB_TOKEN", "GH_TOKEN") if host == "github.com" else ("GH_ENTERPRISE_TOKEN", "GITHUB_TOKEN")
-    if not (token := next((environ[name].strip() for name in names if name in environ), "")):
-        raise Failure("There is no token for GitHub. Set GITHUB_TOKEN, for example to the output of `gh auth token`.")
     hosted = host == "github.com" or str(host).endswith(".ghe.com")
+    names = ["GITHUB_TOKEN", "GH_TOKEN"] if hosted else ["GH_ENTERPRISE_TOKEN"]
+    names += ["GH_ENTERPRISE_TOKEN"] * (hosted and host != "github.com") + ["GITHUB_TOKEN"] * (
+        "GITHUB_SERVER_URL" in environ
+    )
+    if not (token := next((environ[name].strip() for name in names if name in environ), "")):
+        raise Failure(f"There is no token for {host}. Set {names[0]}, for example to the output of `gh auth token`.")
     api = environ.get("GITHUB_API_URL") or (f"https://api.{host}" if hosted else f"{server}/api/v3")
     return Job(checkout.root, repository, server, api.rstrip("/")), token
 

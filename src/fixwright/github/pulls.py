@@ -33,8 +33,16 @@ def get(api: Api, number: int) -> Pull:
 
 
 def from_branch(api: Api, branch: str, state: str = "all") -> list[Pull]:
-    """Newest first."""
-    found = api.get("/pulls", head=f"{api.repository.partition('/')[0]}:{branch}", state=state, per_page=100)
+    return _listed(api, head=f"{api.repository.partition('/')[0]}:{branch}", state=state)
+
+
+def into(api: Api, base: str) -> list[Pull]:
+    return _listed(api, base=base, state="open")
+
+
+def _listed(api: Api, **query: str) -> list[Pull]:
+    """This repository's own, newest first."""
+    found = api.get("/pulls", **query, per_page=100)
     return sorted((pull for pull in map(pull_from, found) if not pull.fork), key=lambda pull: -pull.number)
 
 

@@ -17,8 +17,6 @@ from fixwright.values.state import Spend
 from fixwright.values.task import Skip, Task
 from fixwright.values.work import Claim, Place
 
-LEAST_USD = 0.05
-
 
 def rehearse(task: Task, place: Place, settings: Settings, kit: Kit) -> None:
     """Fail now, not after paying, if the push cannot work."""
@@ -62,10 +60,10 @@ def claim(task: Task, place: Place, settings: Settings, kit: Kit) -> Claim | Ski
     def reserve(spent: float) -> float | None:
         nonlocal granted
         granted = min(settings.max_cost_usd, settings.max_daily_cost_usd - spent)
-        return spent + granted if granted >= min(LEAST_USD, settings.max_cost_usd) else None
+        return spent + granted if granted > 0 else None
 
     if not _update_spend(day, reserve, kit):
-        return Skip(f"Today's budget for failures, ${settings.max_daily_cost_usd:g} (`max_daily_cost_usd`), is spent.")
+        return day_is_spent(settings)
     ref = state_ref(place.state.branch)
     stored = kit.stored(place.state.branch) if place.merged else None  # a merge counts only once it is pushed
     attempts = place.state.attempts + 1
@@ -75,6 +73,10 @@ def claim(task: Task, place: Place, settings: Settings, kit: Kit) -> Claim | Ski
     return Claim(
         replace(place, state=replace(place.state, attempts=attempts), state_commit=kit.remote.tip(ref)), granted, day
     )
+
+
+def day_is_spent(settings: Settings) -> Skip:
+    return Skip(f"Today's budget for failures, ${settings.max_daily_cost_usd:g} (`max_daily_cost_usd`), is spent.")
 
 
 def release(claim: Claim, spent: float, kit: Kit) -> None:

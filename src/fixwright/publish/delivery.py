@@ -8,35 +8,38 @@ from fixwright.github import comments, pulls
 from fixwright.kit import Kit
 from fixwright.publish import claims
 from fixwright.publish.landing import Landed, Landing
-from fixwright.publish.pull import compare_url, present
-from fixwright.publish.report import PAGE, Report, compact, headline
-from fixwright.rules.guard import kind_objection
+from fixwright.publish.pull import compare_url, present, report_of
+from fixwright.publish.report import PAGE, compact, headline
 from fixwright.settings.declaration import Settings
 from fixwright.text.writing import code, link, prose, sentence
-from fixwright.values.errors import Failure
-from fixwright.values.state import State
-from fixwright.values.task import Task
+from fixwright.values.errors import Cancelled, Failure
+from fixwright.values.task import Skip, Task
 from fixwright.values.work import Agenda, Claim, Outcome, Place, Result, Work
 from fixwright.workspace.checkout import Checkout
 
-ONLY = {"docs": "Only comments and documentation changed: the code is the same.", "tests": "Only tests changed."}
-HELD_CI = "CI waits on a pull request that the default token opens: choose “Approve workflows to run” to start it."
 KEPT = "The work is in the `patch` output."
 
 
 def deliver(
     work: Work, task: Task, claim: Claim, agenda: Agenda, settings: Settings, kit: Kit, judge: Judge
-) -> Outcome:
-    delivery = _Delivery(task, settings, kit, work, claim.place)
+) -> Outcome | Skip:
+    if work.run.stop == "max_cost" and claim.usd < settings.max_cost_usd and not work.run.usage.cost_usd:
+        claims.release(claim, 0, kit)
+        return claims.day_is_spent(settings)
+    delivery, landing = _Delivery(task, settings, kit, work, claim.place), Landing(task, agenda, settings, kit, judge)
     try:
         if claim.place.mode == "none":
             return delivery.to_working_tree()
-        return delivery.to_github(Landing(task, agenda, settings, kit, judge).land(work, claim.place))
+        try:
+            landed = landing.land(work, claim.place)
+        except Cancelled:  # it is raised only once, so this is the one quick push
+            delivery.outcome = replace(delivery.outcome, stop="cancelled", reason="The job was cancelled.")
+            landed = landing.land(work, claim.place)
+        return delivery.to_github(landed)
     except Failure as error:
         return delivery.failed(str(error))
     finally:
-        if not kit.clock.cancelled:
-            claims.release(claim, work.run.usage.cost_usd, kit)
+        claims.release(claim, work.run.usage.cost_usd, kit)
 
 
 class _Delivery:
@@ -49,7 +52,7 @@ class _Delivery:
         self.work, self.changed = work, bool(patch)
         run, proof = compact(run, kit.record.commands, work.proof, kit.clock.elapsed)
         alone = replace(place.state.with_breakages(task.breakages, True), origin=start, runs=(run,), proof=proof)
-        self.report = self._report(alone if patch else replace(alone, proof=None), work.tree)
+        self.report = report_of(alone if patch else replace(alone, proof=None), work.tree, settings, kit)
         reason = run.cause if run.stop == "cancelled" else "The run ended before its work was delivered."
         self.outcome = Outcome(
             "failed", reason, run.stop, proof.verdict, cost_usd=run.usage.cost_usd, turns=run.usage.turns
@@ -83,15 +86,17 @@ class _Delivery:
             kit.record.published(landed.commit)
         if landed.aside:
             where = link(landed.aside, compare_url(kit, state.branch, landed.aside))
-            told = f"{code(state.branch)} changed during the run, and the changes conflict. The work is on {where}."
+            told = (
+                f"{code(state.branch)} changed during the run, and our commit would conflict. The work is on {where}."
+            )
             return self._ended("updated", self._in_full(told, elsewhere=place.pull.number if place.pull else None))
         if place.mode == "commit":
             told = self._in_full(f"Pushed {landed.commit[:12]} to {code(state.branch)}.")
             self._note_on_their_pull(state.branch, told)
             return self._ended("updated", told)
-        self.report = replace(self._report(state, work.tree, [HELD_CI] * kit.job.default_token), closes=True)
+        self.report = report_of(state, work.tree, self.settings, kit, as_pull=True)
         if kit.clock.cancelled and not place.pull:
-            return self.failed(work.run.cause)
+            return self.failed(self.outcome.reason)
         pull, problems = present(
             place, self.report, work.draft if landed.commit or finished else None, self.settings, kit
         )
@@ -138,13 +143,6 @@ class _Delivery:
         return replace(
             self.outcome, outcome=outcome, reason=reason, title=run.subject, summary=summary, report=report, reply=reply
         )
-
-    def _report(self, state: State, tree: str, remarks: list[str] | None = None) -> Report:
-        store, guard, remarks = self.kit.store, self.settings.guard, remarks or []
-        changes = store.changes(state.origin, tree) if guard in ONLY else []
-        if changes and not any(kind_objection(guard, change) for change in changes):
-            remarks.insert(0, ONLY[guard])
-        return Report(state, store.line_counts(state.origin, tree), self.settings.trigger, remarks)
 
     def _in_full(self, opening: str, elsewhere: int | None = None) -> str:
         """A reply that holds the report, for work that has no pull request of its own."""

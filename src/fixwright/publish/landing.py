@@ -1,5 +1,6 @@
 """Getting a run's commit and the problem's state onto GitHub together, over nobody's work."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from fixwright.checks.judge import Judge
@@ -7,7 +8,7 @@ from fixwright.github import pulls
 from fixwright.kit import Kit
 from fixwright.publish.place import locate
 from fixwright.publish.report import compact
-from fixwright.publish.signing import signed
+from fixwright.publish.signing import commit_for_github, merge_commit
 from fixwright.rules.branches import state_ref, variant
 from fixwright.settings.declaration import Settings
 from fixwright.text.writing import disarmed
@@ -34,29 +35,39 @@ class Landing:
 
     def land(self, work: Work, place: Place) -> Landed:
         kit, rebased = self._kit, False
-        # While the model worked, the pull request may have been merged, closed or written in.
-        stale = bool(place.pull) and not kit.clock.cancelled
-        if place.mode == "commit" and work.run.stop != "finished" and work.tree != kit.store.tree_of(place.start):
-            self._settings, stale = replace(self._settings, publish="pull-request"), True  # a draft, not their branch
+        changed = work.tree != kit.store.tree_of(place.start)
+        newer = None
+        if place.mode == "commit" and changed and work.run.stop != "finished":
+            newer = self._as_pull_request(place)  # a draft, not their branch
+        elif place.pull and not kit.clock.cancelled:
+            with suppress(Failure):  # the lease protects the branch all the same
+                newer = self._look_again(place)  # the pull request may have been merged, closed or written in
         for _ in range(TRIES):
-            if stale:
+            if newer and _position(newer) == _position(place):
+                state = replace(newer.state, origin=place.state.origin)
+                place = replace(place, state=state, state_commit=newer.state_commit, pull=newer.pull)
+            elif newer:
+                tree, conflicts = kit.store.merge(place.start, newer.start, work.tree)
+                declined = place.pull and newer.closed and self._task.source != "command"
+                if changed and (conflicts or rebased or declined):
+                    return self._aside(work, place, newer)
+                rebased, work, place = newer.start != place.start, self._rebased(work, tree, newer), newer
+            try:
+                if landed := self._push(work, place):
+                    return landed
                 newer = self._look_again(place)
-                if (newer.tip, newer.state.branch, bool(newer.pull)) == (
-                    place.tip,
-                    place.state.branch,
-                    bool(place.pull),
-                ):
-                    state = replace(newer.state, origin=place.state.origin)
-                    place = replace(place, state=state, state_commit=newer.state_commit, pull=newer.pull)
-                else:
-                    tree, conflicts = kit.store.merge(place.start, newer.start, work.tree)
-                    if conflicts or rebased:
-                        return self._aside(work, place, newer)
-                    rebased, work, place = newer.start != place.start, self._rebased(work, tree, newer), newer
-            if landed := self._push(work, place):
-                return landed
-            stale = True
+            except Failure as error:
+                if not changed or place.mode != "commit":
+                    raise
+                refused = isinstance(error, GitError)  # their branch is protected, or else it is gone
+                if not refused:
+                    return self._aside(work, place, place)
+                newer = self._as_pull_request(place)
         return self._aside(work, place, place)
+
+    def _as_pull_request(self, place: Place) -> Place:
+        self._settings = replace(self._settings, publish="pull-request")
+        return self._look_again(place)
 
     def _look_again(self, place: Place) -> Place:
         branches = (place.state.branch, place.state.base)
@@ -94,26 +105,25 @@ class Landing:
         return Landed(replace(place, state=state, state_commit=kit.remote.tip(ref)), work, head if changed else "")
 
     def _commits(self, work: Work, place: Place, changed: bool) -> str:
-        kit, head = self._kit, place.start
-        sign = self._settings.sign_commits and not kit.clock.cancelled
-        if place.merged and sign:
-            message = kit.store.git.text("log", "-1", "--format=%B", head)
-            head = signed(kit.store.tree_of(head), kit.store.parents(head), message, kit)
+        kit = self._kit
+        head = merge_commit(place, self._settings, kit) if place.merged else place.start
         if not changed:
             return head
         message = disarmed(f"{work.run.subject}\n\n{work.run.summary}".strip()) + "\n"
-        return signed(work.tree, [head], message, kit) if sign else kit.store.commit(work.tree, [head], message)
+        return commit_for_github(work.tree, [head], message, self._settings, kit)
 
     def _next_state(self, work: Work, place: Place, head: str, changed: bool) -> State:
         state, finished = place.state, work.run.stop == "finished"
-        if refresh := self._agenda.done if finished else self._agenda.cut_short:
+        if refresh := self._agenda.done if finished else changed and self._agenda.cut_short:
             state = replace(state, refresh=refresh)
         if changed or finished:
             state = replace(state, failures=tuple(dict.fromkeys([*state.failures, *self._task.failure_ids])))
         if not changed and place.start == state.origin:
             return state
         run, proof = compact(work.run, self._kit.record.commands, work.proof, self._kit.clock.elapsed)
-        state = state.with_breakages(self._task.breakages, bool(self._settings.verify))
+        verify, setup = self._settings.verify or state.verify, self._settings.setup or state.verify_setup
+        state = state.with_breakages(self._task.breakages, bool(verify))
+        state = replace(state, kind=state.kind or self._settings.task, verify=verify, verify_setup=setup)
         state = replace(state, head=head or state.head, runs=(*state.runs, run), attempts=max(1, state.attempts))
         if not (changed or finished) and state.proof:
             return state
@@ -127,4 +137,13 @@ class Landing:
         if not self._kit.remote.push({f"refs/heads/{branch}": ("", commit)}):
             raise Failure(f"Both `{place.state.branch}` and `{branch}` hold someone else's work.")
         state = self._next_state(work, place, commit, True)
+        if newer.pull and (stored := self._kit.stored(newer.state.branch)):  # so that its cost and commands are listed
+            run = replace(state.runs[-1], summary=f"This run's commit conflicts, and is on `{branch}`.")
+            with suppress(Failure):
+                runs = (*stored.runs, run)
+                self._kit.documents.save(state_ref(stored.branch), replace(stored, runs=runs), newer.state_commit)
         return Landed(replace(place, state=state, pull=newer.pull), work, commit, branch)
+
+
+def _position(place: Place) -> tuple[str, str, bool]:
+    return place.tip, place.state.branch, bool(place.pull)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fixwright.github import pulls
 from fixwright.kit import Kit
-from fixwright.rules.branches import branch_for, state_ref, variant
+from fixwright.rules.branches import PREFIX, branch_for, state_ref, variant
 from fixwright.settings.declaration import Settings
 from fixwright.values.errors import Failure
 from fixwright.values.state import State
@@ -19,7 +19,11 @@ def locate(task: Task, settings: Settings, kit: Kit) -> Place:
     ours = kit.state_of(task.base)
     if settings.publish == "commit" and not ours:
         return _on_their_branch(task, kit)
-    branch = task.base if ours else branch_for(task, settings, task.base == kit.default_branch)
+    branch = (
+        task.base
+        if ours
+        else _open_fix(task, settings, kit) or branch_for(task, settings, task.base == kit.default_branch)
+    )
     if not ours and branch in (task.base, kit.default_branch):
         raise Failure(f"`branch` is `{branch}`, which is the base or the default branch. Name a new branch.")
     state, lease = kit.documents.load(state_ref(branch), State)
@@ -38,6 +42,20 @@ def locate(task: Task, settings: Settings, kit: Kit) -> Place:
         return _continued(place, task, settings, kit)
     start = _start(base, "" if ours else task.commit, kit)
     return _afresh(place, start, found[0] if found else None, ended)
+
+
+def _open_fix(task: Task, settings: Settings, kit: Kit) -> str | None:
+    """A red pull request is one problem, whether its failure or a command on it came first."""
+    on_pull = task.source == "command" and task.thread and task.thread.is_pull
+    if (
+        settings.branch
+        or settings.shard
+        or task.base == kit.default_branch
+        or not (on_pull or task.source == "failure")
+    ):
+        return None
+    others = PREFIX + ("ci-" if on_pull else "pr-")
+    return next((pull.head for pull in pulls.into(kit.api, task.base) if pull.head.startswith(others)), None)
 
 
 def _start(base: str, commit: str, kit: Kit) -> str:
@@ -80,21 +98,25 @@ def _continued(place: Place, task: Task, settings: Settings, kit: Kit) -> Place:
     state = place.state
     if place.tip != state.head:  # someone has pushed, and may have merged or rebased
         origin = pulls.merge_base(kit.api, _start(state.base, "", kit), place.tip)
-        state = replace(state, origin=origin, shared=True)
+        kit.remote.obtain(origin)
+        last = state.head if state.head and kit.remote.obtain(state.head) else origin
+        theirs = kit.store.differences(last, place.tip).keys() & kit.store.differences(origin, place.tip).keys()
+        state = replace(state, origin=origin, shared=True, theirs=tuple(sorted({*state.theirs, *theirs})))
     kit.remote.obtain(state.origin)
     place = replace(place, state=state)
-    if task.source == "command" or place.own or (base := _start(state.base, "", kit)) == state.origin:
+    on_issue = task.source == "command" and task.thread and not task.thread.is_pull
+    if on_issue or place.own or (base := _start(state.base, "", kit)) == state.origin:
         return place
     tree, conflicts = kit.store.merge(state.origin, place.tip, base)
     if conflicts:
-        if state.shared or not settings.refresh:
+        if set(conflicts) & set(state.theirs) or not settings.refresh:
             return replace(place, conflicted=True)
         # Only our own text is in the way, and it described code that has changed. The refresh looks at it again.
-        index, theirs = kit.store.index(tree), kit.store.entries(base)
-        set_entries(index, {path: theirs.get(path) for path in conflicts})
+        index, on_base = kit.store.index(tree), kit.store.entries(base)
+        set_entries(index, {path: on_base.get(path) for path in conflicts})
         tree = index.text("write-tree")
         state = replace(state, refresh=replace(state.refresh, changed=(*state.refresh.changed, *conflicts)))
-    merge = kit.store.commit(tree, [place.tip, base], f"Merge {state.base} into {state.branch}")
+    merge = kit.store.commit(tree, [place.tip, base])
     return replace(place, start=merge, state=replace(state, origin=base), merged=True)
 
 
@@ -102,7 +124,7 @@ def _afresh(place: Place, start: str, last: Pull | None, ended: Pull | None) -> 
     old = place.state
     state = State(old.branch, old.base, start, issue=old.issue, declined=old.declined, refresh=old.refresh)
     state = replace(state, after_pull=last.number if last else 0)
-    if ended and not ended.merged:  # what a person closed is not proposed again
+    if closed := bool(ended and not ended.merged):  # what a person closed is not proposed again
         pending = old.refresh.pending
         changed = tuple(path for path in old.refresh.changed if path not in pending)
         refresh = replace(old.refresh, seen=(*old.refresh.seen, *pending), changed=changed, pending=())
@@ -114,4 +136,6 @@ def _afresh(place: Place, start: str, last: Pull | None, ended: Pull | None) -> 
     settled = last and tip == last.sha and (last.merged or (not ended and not old.head))
     if tip and not (only_ours or settled):
         state, tip = replace(state, branch=variant(old.branch, tip)), ""
-    return replace(place, start=start, state=state, tip=tip, former_head=old.head or (last.sha if last else ""))
+    return replace(
+        place, start=start, state=state, tip=tip, closed=closed, former_head=old.head or (last.sha if last else "")
+    )

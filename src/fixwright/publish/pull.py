@@ -10,6 +10,7 @@ from fixwright.github.api import ApiError
 from fixwright.kit import Kit
 from fixwright.publish.report import Report
 from fixwright.rules.branches import state_ref
+from fixwright.rules.guard import kind_objection
 from fixwright.settings.declaration import Settings
 from fixwright.text.plain import one_line
 from fixwright.text.writing import disarmed
@@ -19,6 +20,16 @@ from fixwright.values.work import Place, Pull
 
 BEGIN, END = "<!-- fixwright:begin (what is between these marks is rewritten by each run) -->", "<!-- fixwright:end -->"
 SETTING = "Allow GitHub Actions to create and approve pull requests"
+ONLY = {"docs": "Only comments and documentation changed: the code is the same.", "tests": "Only tests changed."}
+HELD_CI = "CI waits on a pull request that the default token opens: choose “Approve workflows to run” to start it."
+
+
+def report_of(state: State, tree: str, settings: Settings, kit: Kit, as_pull: bool = False) -> Report:
+    changes = kit.store.changes(state.origin, tree) if settings.guard in ONLY else []
+    held = changes and not any(kind_objection(settings.guard, change) for change in changes)
+    remarks = [ONLY[settings.guard]] if held else []
+    remarks += [HELD_CI] * (as_pull and kit.job.default_token)
+    return Report(state, kit.store.line_counts(state.origin, tree), settings.trigger, remarks, closes=as_pull)
 
 
 def compare_url(kit: Kit, base: str, branch: str) -> str:
@@ -77,6 +88,10 @@ def _open(state: State, body: str, draft: bool, kit: Kit) -> Pull:
             raise Failure(
                 f'Actions may not open pull requests here. Turn on "{SETTING}" in Settings, Actions, General.'
             ) from None
+        if error.status == 422:
+            kit.remote.fetch([f"refs/heads/{state.base}"], again=True)
+            if not kit.tip(state.base):
+                raise Failure(f"The branch `{state.base}` was deleted during the run.") from None
         if error.status == 403:
             raise Failure(
                 f"The token cannot open pull requests. Give the job `pull-requests: write`. ({error.message})"

@@ -49,7 +49,8 @@ class Report:
         state, last = self.state, self.state.runs[-1]
         parts = []
         if last.stop != "finished":
-            go_on = f"Comment {code(f'{self.trigger} fix')} to go on from here." if state.branch else ""
+            command = code(f"{self.trigger} {state.kind or 'fix'}")
+            go_on = f"Comment {command} to go on from here." if state.branch else ""
             parts.append(f"> [!WARNING]\n> **This run stopped early** (`{last.stop}`). {sentence(last.cause)} {go_on}")
         for number, run in list(enumerate(state.runs, 1))[-20:]:
             summary = prose(clip(run.summary, max(400, 2 * size) if run in (state.runs[0], last) else 400))

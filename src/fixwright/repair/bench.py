@@ -46,7 +46,8 @@ def open_bench(task: Task, place: Place, settings: Settings, kit: Kit) -> Iterat
     try:
         start, notes = _with_carried_changes(task, place, settings, kit, guard)
         kit.record.start(place.public, kit.store.patch(place.public, start))
-        plan = _plan(task, place, settings, start if place.state.origin == place.start else place.state.origin)
+        origin = start if place.state.origin == place.start else place.state.origin
+        plan = _plan(task, place, settings, origin, "setup" in kit.inputs)
         yield Bench(plant(start), sandbox, Judge(plan, Trials(kit.store, plant, sandbox, kit.record, kit.clock)), notes)
     finally:
         sandbox.close()
@@ -76,17 +77,19 @@ def _with_carried_changes(
     return kit.store.commit(kit.store.tree_with(place.start, carried), [place.start]), notes
 
 
-def _plan(task: Task, place: Place, settings: Settings, origin: str) -> Plan:
-    state = place.state.with_breakages(task.breakages, bool(settings.verify))
+def _plan(task: Task, place: Place, settings: Settings, origin: str, setup_is_input: bool) -> Plan:
+    verify, script = settings.verify or place.state.verify, settings.setup or place.state.verify_setup
+    state = place.state.with_breakages(task.breakages, bool(verify))
     checks = state.checks
-    if settings.verify and all((check.script.strip(), check.directory) != (settings.verify, ".") for check in checks):
-        checks += (Step(settings.verify),)
+    if verify and all((check.script.strip(), check.directory) != (verify, ".") for check in checks):
+        checks += (Step(verify),)
+    setup = (Step(script, env={} if settings.sandbox == "off" else AS_ON_A_RUNNER),) if script else ()
     return Plan(
         origin=origin,
         checks=checks,
-        setup=(Step(settings.setup, env={} if settings.sandbox == "off" else AS_ON_A_RUNNER),)
-        if settings.setup
-        else state.setup,
+        # The config file's `setup` is written for `verify`, and may well lack the failed step's tools.
+        setup=setup if setup_is_input else (*setup, *state.setup),
+        stands_in=any(breakage.external for breakage in task.breakages),
         unchecked=state.unchecked,
         ci_log="\n".join(breakage.log for breakage in task.breakages),
         toolchain=next((breakage.toolchain for breakage in task.breakages if breakage.toolchain), ""),

@@ -18,7 +18,7 @@ from fixwright.tools.search import search
 from fixwright.tools.shell import shell
 from fixwright.values.errors import Cancelled, Failure
 from fixwright.values.state import Command, Proof, Run
-from fixwright.values.task import Skip, Task
+from fixwright.values.task import Task
 from fixwright.values.work import Briefing, Outcome, Work
 
 ROUNDS = 3
@@ -27,38 +27,14 @@ OWN_FIX = "Apply the failed step's own changes\n\nThe step passes once its write
 CANCELLED = Ending("cancelled", "The job was cancelled.")
 
 
-def reproduce(task: Task, settings: Settings, bench: Bench) -> Skip | None:
-    """Run the checks before any edit, and say if that shows the model is not worth paying."""
-    judge = bench.judge
-    judge.begin(bench.tree.start, task.source == "failure")
-    if settings.guard == "refactor":
-        if not judge.plan.checks:
-            raise Failure("A refactoring needs a check that passes before and after. Set `verify`.")
-        if judge.obstacles or any(baseline.failing for baseline in judge.baselines):
-            return Skip(f"A refactoring needs a passing check. {' '.join(judge.obstacles) or 'Fix it first.'}")
-    only_the_check = task.source == "terminal" and not (settings.prompt or settings.brief)
-    if task.source == "failure" or only_the_check:
-        failed = [breakage.check for breakage in task.breakages] or list(judge.plan.checks)
-        passing = [baseline.step for baseline in judge.baselines if baseline.now.code == 0]
-        if all(step in passing for step in failed):
-            return Skip(
-                "The check passes here with no change, so its failure is flaky or particular to that runner. "
-                f"`{settings.trigger} fix` overrides this."
-            )
-        if not task.breakages and not any(baseline.failing for baseline in judge.baselines):
-            return Skip(f"The check cannot run here, and there is no log to work from. {' '.join(judge.obstacles)}")
-    return None
-
-
 def repair(task: Task, settings: Settings, kit: Kit, bench: Bench, usd: float, brief: Callable[[], Briefing]) -> Work:
-    rounds = _Rounds(task, settings, kit, bench, Budget(settings.model, usd))
+    limit = "max_cost_usd" if usd == settings.max_cost_usd else "max_daily_cost_usd"
+    rounds = _Rounds(task, settings, kit, bench, Budget(settings.model, usd, limit))
     try:
         ending = rounds.own_fix() or rounds.with_model(brief())
     except Cancelled:
         ending = CANCELLED
     except (Failure, OSError) as error:
-        if not rounds.budget.usage.turns:
-            raise
         ending = Ending("error", str(error))
     return rounds.work(ending)
 
@@ -72,7 +48,8 @@ class _Rounds:
     def own_fix(self) -> Ending | None:
         """A formatter's own writes may be the whole fix."""
         steps = [breakage.check for breakage in self.task.breakages if breakage.check]
-        asked_for_more = self.task.instructions or len(steps) < len(self.task.breakages)
+        reviewed = self.task.thread and (self.task.thread.review or self.task.thread.reply_to)
+        asked_for_more = self.task.instructions or reviewed or len(steps) < len(self.task.breakages)
         if asked_for_more or not (changes := self.bench.judge.own_fix(self.bench.tree.start, steps)):
             return None
         diff = self.bench.tree.apply({c.path: None if c.after is None else (c.after, c.new_mode) for c in changes})
@@ -141,6 +118,7 @@ class _Rounds:
             url=kit.job.run_url,
             commands=(),
             notes=tuple(self.notes),
+            request=clip(kit.secrets.redact(f"{self.task.instructions}\n{self.settings.prompt}".strip()), 6000),
         )
         return Work(self.bench.tree.start, snapshot, run, proof)
 

@@ -10,7 +10,7 @@ from fixwright.values.task import Task
 PREFIX = "fixwright/"
 SPEND_REF = "refs/fixwright/state/_spend"
 _ILLEGAL = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/]|[/.]$|(?:^|/)\.|\.lock(?:/|$)|^(?:@|HEAD)$")
-_VARIANT = re.compile(r"--[0-9a-f]{1,7}$")
+_VARIANT = re.compile(r"--[0-9a-f]{7}$")
 
 
 def digest(*parts: object) -> str:

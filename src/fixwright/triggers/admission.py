@@ -7,7 +7,7 @@ from fixwright.github import pulls
 from fixwright.github.api import ApiError
 from fixwright.kit import Kit
 from fixwright.rules.branches import checked, refs_for
-from fixwright.settings.config import Config, read_config
+from fixwright.settings.config import Config, config_in, one_config
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.settings.kinds import kinds, resolve
 from fixwright.settings.parsing import suggestion
@@ -39,23 +39,19 @@ def admit(task: Task, kit: Kit) -> Admitted | Skip:
     config = load_config(kit.store, default)
     if task.kind and task.kind not in kinds(config):
         return _help(task.kind, given.trigger, config)
-    return _settle(task, resolve(kit.inputs, config, task.kind), kit)
+    # A failure on our branch is mended under the rules of the task that made it, so no code gets into a docs refresh.
+    ours = kit.state_of(task.base) if task.source == "failure" else None
+    kind = ours.kind if ours and ours.kind in kinds(config) else task.kind
+    return _settle(task, resolve(kit.inputs, config, kind), kit)
 
 
 def load_config(store: Store, commit: str) -> Config:
     found = zip(store.blobs([f"{commit}:{path}" for path in CONFIG_PATHS]), CONFIG_PATHS, strict=True)
-    return _one_config([(data, path) for data, path in found if data is not None])
-
-
-def _one_config(found: list[tuple[bytes, str]]) -> Config:
-    if len(found) > 1:
-        raise Failure(f"Both {' and '.join(CONFIG_PATHS)} exist. Keep one.")
-    return read_config(*found[0]) if found else Config()
+    return one_config([(data, path) for data, path in found if data is not None])
 
 
 def _in_terminal(task: Task, kit: Kit) -> Admitted | Skip:
-    files = [(kit.job.workspace / path, path) for path in CONFIG_PATHS]
-    config = _one_config([(file.read_bytes(), path) for file, path in files if file.is_file()])
+    config = config_in(kit.job.workspace)
     kit.model()
     return _settle(task, resolve(kit.inputs, config), kit)
 

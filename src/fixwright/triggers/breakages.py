@@ -1,9 +1,11 @@
 """What failed in CI: each failed job's log excerpt, and its failed step as a check."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 
 from fixwright.github.api import ApiError
 from fixwright.github.downloads import job_log
@@ -43,10 +45,10 @@ def of_event(kit: Kit) -> tuple[Breakage, ...]:
     return ()
 
 
-def of_commit(commit: str, kit: Kit) -> tuple[Breakage, ...]:
-    """Everything that is red on a commit, as far as the token can see."""
+def of_commits(commits: Sequence[str], kit: Kit) -> tuple[Breakage, ...]:
+    """Everything that is red on these commits, as far as the token can see."""
 
-    def actions() -> Iterator[Breakage]:
+    def actions(commit: str) -> Iterator[Breakage]:
         latest: dict[object, Json] = {}
         for run in kit.api.pages("/actions/runs", "workflow_runs", head_sha=commit):
             latest.setdefault(run.get("workflow_id"), run)
@@ -54,21 +56,19 @@ def of_commit(commit: str, kit: Kit) -> tuple[Breakage, ...]:
             if run["conclusion"] in FAILED and (run.get("path") or "").partition("@")[0] != kit.job.workflow_path:
                 yield from _of_run(run, kit)
 
-    def checks() -> Iterator[Breakage]:
+    def checks(commit: str) -> Iterator[Breakage]:
         for check in kit.api.pages(f"/commits/{commit}/check-runs", "check_runs"):
             if check["conclusion"] in FAILED and (check.get("app") or {}).get("slug") != "github-actions":
                 yield _of_check(check, kit)
 
-    def statuses() -> Iterator[Breakage]:
+    def statuses(commit: str) -> Iterator[Breakage]:
         yield from (_of_status(s) for s in kit.api.get(f"/commits/{commit}/status")["statuses"] if s["state"] in FAILED)
 
     found: list[Breakage] = []
-    for source in (actions, checks, statuses):
-        try:
-            found += source()
-        except ApiError:
-            continue
-    return _folded(iter(found))
+    for commit, source in product(dict.fromkeys(commits), (actions, checks, statuses)):
+        with suppress(ApiError):
+            found += source(commit)
+    return _folded(found)
 
 
 def _of_run(run: Json, kit: Kit) -> Iterator[Breakage]:
@@ -86,24 +86,37 @@ def _of_run(run: Json, kit: Kit) -> Iterator[Breakage]:
     for pull in filter(None, run.get("pull_requests") or ()):
         if run.get("event") == "pull_request" and pull["head"]["sha"] == commit:
             context |= {"github.base_ref": pull["base"]["ref"], "github.head_ref": pull["head"]["ref"]}
-    jobs = [job for job in kit.api.pages(f"/actions/runs/{run['id']}/jobs", "jobs") if job["conclusion"] in FAILED]
-    for first in range(0, len(jobs), AT_ONCE):
-        batch = jobs[first : first + AT_ONCE]
-        logs = [background(partial(excerpt, job_log(kit.api, job["id"]), LOG_BYTES)) for job in batch]
-        for job, log in zip(batch, (future.result() for future in logs), strict=True):
-            step = next((step["name"] for step in job.get("steps") or () if step["conclusion"] in FAILED), "")
-            found = derive(workflow.decode(errors="replace"), job, lambda path: kit.store.read(commit, path), context)
+
+    def read_file(path: str) -> bytes | None:
+        return kit.store.read(commit, path)
+
+    for job, log in _failed_jobs(run, kit):
+        steps = job.get("steps") or []
+        leg_free = re.sub(r" \(.*\)|[\d.]+", "", job["name"])
+        for step in [step for step in steps if step["conclusion"] in FAILED] or [{"name": ""}]:
+            # Under `if: always()` several steps can fail, and each must pass.
+            alone = {**job, "steps": [other for other in steps if other is step or other["conclusion"] not in FAILED]}
+            found = derive(workflow.decode(errors="replace"), alone, read_file, context)
             yield Breakage(
-                name=" / ".join(filter(None, [name, job["name"], step])),
+                name=" / ".join(filter(None, [name, job["name"], step["name"]])),
                 url=run["html_url"],
                 log=log,
-                step_id=digest(name, step),
-                cause_id=digest(name, step, fingerprint(log)),
+                step_id=digest(name, leg_free, step["name"]),
+                cause_id=digest(name, step["name"], fingerprint(log) if log else leg_free),
                 check=found.check,
                 setup=found.setup,
                 obstacle=found.obstacle or "",
                 toolchain=found.toolchain or "",
             )
+
+
+def _failed_jobs(run: Json, kit: Kit) -> Iterator[tuple[Json, str]]:
+    """Each with the excerpt of its log."""
+    jobs = [job for job in kit.api.pages(f"/actions/runs/{run['id']}/jobs", "jobs") if job["conclusion"] in FAILED]
+    for first in range(0, len(jobs), AT_ONCE):
+        batch = jobs[first : first + AT_ONCE]
+        logs = [background(partial(excerpt, job_log(kit.api, job["id"]), LOG_BYTES)) for job in batch]
+        yield from zip(batch, (log.result() for log in logs), strict=True)
 
 
 def _of_check(check: Json, kit: Kit) -> Breakage:
@@ -125,7 +138,7 @@ def _reported(name: str, url: str, text: str) -> Breakage:
     return Breakage(name, url, log, digest(name), digest(name, fingerprint(log)), obstacle=OTHER_CI, external=True)
 
 
-def _folded(breakages: Iterator[Breakage]) -> tuple[Breakage, ...]:
+def _folded(breakages: Iterable[Breakage]) -> tuple[Breakage, ...]:
     """One for each cause, by a job whose step can run here if there is one."""
     alike: dict[str, list[Breakage]] = {}
     for breakage in breakages:

@@ -24,7 +24,9 @@ def recognise(job: Job, inputs: Mapping[str, Any]) -> Task | Skip:
     if job.event in _FAILURES:
         return _FAILURES[job.event](job)
     label = (job.payload.get("label") or {}).get("name", "")
-    if job.event == "issues" and job.payload["action"] == "labeled" and label.lower() == settings.trigger_label.lower():
+    if job.event == "issues" and job.payload["action"] == "labeled":
+        if label.lower() != settings.trigger_label.lower():
+            return Skip(f"The label is not `{settings.trigger_label}`, which is `trigger_label`.")
         thread = _thread(job.payload["issue"])
         return Task("command", requester=_sender(job), thread=replace(thread, command=f"/issues/{thread.number}"))
     if not settings.prompt and job.event not in BUILDS:
@@ -121,9 +123,14 @@ def _check(job: Job) -> Task | Skip:
     check = job.payload[job.event]
     if check.get("conclusion") not in FAILED:
         return _DID_NOT_FAIL
+    if job.payload.get("action") in ("rerequested", "requested_action"):
+        return Skip("The check was asked to run again; it has not failed anew.")
     if (check.get("app") or {}).get("slug") == "github-actions":
         return Skip("The check belongs to GitHub Actions, whose failures arrive as `workflow_run`.")
-    return _failure((check.get("check_suite") or check).get("head_branch"), check["head_sha"])
+    # With no branch named, these are only guesses, which count if the commit proves to be their tip.
+    guesses = [pull["head"]["ref"] for pull in check.get("pull_requests") or () if pull]
+    branch = (check.get("check_suite") or check).get("head_branch") or next(iter(guesses), None)
+    return _failure(branch or job.payload["repository"]["default_branch"], check["head_sha"])
 
 
 def _status(job: Job) -> Task | Skip:

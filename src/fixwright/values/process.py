@@ -14,6 +14,15 @@ class Step:
     directory: str = "."  # relative to the repository's root
     env: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def identity(self) -> object:
+        """A step is the same whatever commit or runner it failed on."""
+        return (
+            self.script,
+            self.directory,
+            *sorted(pair for pair in self.env.items() if not pair[0].startswith("GITHUB_")),
+        )
+
 
 @dataclass(frozen=True)
 class Ran:

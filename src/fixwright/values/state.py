@@ -60,6 +60,10 @@ class Run:
     url: str
     commands: tuple[Command, ...]
     notes: tuple[str, ...] = ()
+    request: str = ""  # the commenter's words and the prompt, for the run that goes on from this one
+
+    def is_draft(self, proof: Proof) -> bool:
+        return self.stop != "finished" or proof.verdict in ("failing", "suspect")
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,10 @@ class State:
     after_pull: int = 0  # pull requests up to this number belong to earlier rounds
     drafted: bool = False  # the pull request is a draft of our making
     shared: bool = False  # someone else has pushed to the branch
+    theirs: tuple[str, ...] = ()  # the files that they changed
+    kind: str = ""  # the task of the first run
+    verify: str = ""  # these two hold for a later run that has none of its own
+    verify_setup: str = ""
     runs: tuple[Run, ...] = ()
     proof: Proof | None = None
     checks: tuple[Step, ...] = ()  # taken from failed steps; they hold for later runs too
@@ -110,16 +118,8 @@ class State:
 
 
 def _distinct(steps: Sequence[Step]) -> tuple[Step, ...]:
-    """The newest of each. A step is the same whatever commit or runner it failed on."""
-
-    def identity(step: Step) -> object:
-        return (
-            step.script,
-            step.directory,
-            *sorted(pair for pair in step.env.items() if not pair[0].startswith("GITHUB_")),
-        )
-
-    return tuple({identity(step): step for step in steps}.values())
+    """The newest of each."""
+    return tuple({step.identity: step for step in steps}.values())
 
 
 @dataclass(frozen=True)

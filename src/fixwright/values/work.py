@@ -35,6 +35,7 @@ class Place:
     own: bool = False  # the event happened on our own commits
     merged: bool = False  # `start` is a merge of the base into `tip`, and is not pushed yet
     conflicted: bool = False  # the base has moved, and cannot be merged in
+    closed: bool = False  # a person closed our last pull request without merging it
     former_head: str = ""  # our last commit in an earlier round
 
     @property
@@ -84,7 +85,7 @@ class Work:
 
     @property
     def draft(self) -> bool:
-        return self.run.stop != "finished" or self.proof.verdict in ("failing", "suspect")
+        return self.run.is_draft(self.proof)
 
 
 @dataclass(frozen=True)

@@ -52,9 +52,6 @@ class Store:
     def tree_of(self, commit: str) -> str:
         return self.git.text("rev-parse", f"{commit}^{{tree}}")
 
-    def parents(self, commit: str) -> list[str]:
-        return self.git.text("rev-parse", f"{commit}^@").split()
-
     def entries(self, commit: str) -> dict[str, Entry]:
         """Every file of a commit or a tree. The result is shared: do not change it."""
         if commit not in self._entries:

@@ -111,8 +111,11 @@ class Tree:
         return self._git.names("ls-files", "-z", "--others", "--exclude-standard", "--", f":(literal){folder}")
 
     def untracked(self) -> list[str]:
-        """The top-most entries that git does not track, ignored ones included."""
-        return self._git.names("ls-files", "-z", "--others", "--directory")
+        """The top-most entries that git does not track, ignored ones and the content of submodules included."""
+        submodules = [path for path, entry in self._original.items() if entry.mode == SUBMODULE]
+        for path in submodules:
+            self.files.put(f"{path}/.git", None)  # it points into this tree's `.git`, which is thrown away
+        return [*self._git.names("ls-files", "-z", "--others", "--directory"), *(f"{path}/" for path in submodules)]
 
     def snapshot(self) -> str:
         """The id of the tree with every accepted change."""

@@ -16,6 +16,8 @@ from fixwright.values.process import AS_ON_A_RUNNER, Step
 __all__ = ["Derived", "derive"]
 
 _OTHER_SYSTEM = re.compile(r"\b(?:windows|macos)\b", re.IGNORECASE)
+_NOT_WRITERS = {Kind.PUBLISH, Kind.REPORT, Kind.SYSTEM, Kind.INSTALL, Kind.BUILD, Kind.EXPORT}
+_INSPECTS_GIT = re.compile(r"\bgit\b.{0,40}\b(?:diff|status|diff-index)\b")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class _Earlier:
     setup: list[Step] = field(default_factory=list)
     builds: list[Step] = field(default_factory=list)
     tools: list[str] = field(default_factory=list)
+    last: Step | None = None  # such as a formatter, whose writes the failed step may be looking for
 
     def add(self, runner: Runner, step: dict[str, Any], scope: Scope) -> None:
         if "uses" in step:
@@ -43,6 +46,7 @@ class _Earlier:
         except Underivable:
             return  # if it mattered, the check will name what is missing
         self.note_system(script)
+        self.last = None if set(kinds(script).values()) & _NOT_WRITERS else script
         optional = step.get("continue-on-error")  # the API then reports success whatever happened
         if setup := only(script, Kind.INSTALL, Kind.BUILD, Kind.EXPORT):
             # A build is here for what it downloads. If it fails, the check, which builds again, says why.
@@ -112,7 +116,8 @@ def _check(workflow: str, job: Mapping[str, Any], read: Read, context: Mapping[s
             earlier.note_system(script)
             check, setup = split(script, read)
             earlier.setup += setup
-            return after(earlier.builds, check)
+            writer = earlier.last if _INSPECTS_GIT.search(check.script) else None
+            return after([*earlier.builds, *([writer] if writer else [])], check)
         if result == "success":
             for inner, scope in runner.expand(step, found.scope):
                 earlier.add(runner, inner, scope)
