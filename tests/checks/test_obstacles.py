@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from fixwright.checks.obstacles import obstacle
+from fixwright.checks.obstacles import obstacle, shows_failed_test
 from fixwright.values.process import Ran, Step
 
 FILES = {
@@ -112,3 +112,17 @@ def test_an_assertion_that_ci_never_saw_does_not_hide_an_obstacle():
 
 def test_another_error_in_ci_does_not_make_a_missing_tool_real():
     assert judge("bash: line 1: frob: command not found", code=127, ci_log="AssertionError: 3 != 5").certain
+
+
+@pytest.mark.parametrize(
+    ("output", "failed"),
+    [
+        ("AssertionError: 3 != 5", True),
+        ("\x1b[31mE       assert 3 == 5", True),
+        ("assertion `left == right` failed", True),
+        ("ModuleNotFoundError: No module named 'a'", False),
+        ("bash: line 1: frob: command not found", False),
+    ],
+)
+def test_a_failed_assertion_is_told_from_other_errors(output, failed):
+    assert shows_failed_test(output) is failed

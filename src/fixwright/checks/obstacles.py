@@ -144,6 +144,11 @@ def obstacle(
     return doubt
 
 
+def shows_failed_test(output: str) -> bool:
+    """Whether a test ran, and one of its assertions failed."""
+    return bool(_ASSERTION.search(_COLOUR.sub("", output)))
+
+
 def _signs(output: str, signs: list[_Sign]) -> Iterator[tuple[str, str]]:
     lines = dict.fromkeys(line[:600].rstrip() for line in output.splitlines() if not _QUOTED.match(line[:600]))
     for sign in signs:
