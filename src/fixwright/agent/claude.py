@@ -22,7 +22,7 @@ _FIELDS = {
     "input_json_delta": "partial_json",
 }
 _REMEDIES = {
-    401: "The key was rejected. Set a valid `anthropic_api_key` or `ANTHROPIC_API_KEY`, or your provider's credentials.",
+    401: "The key was rejected. Set a valid `anthropic_api_key`, `ANTHROPIC_API_KEY` or provider credential.",
     402: "Add credit to the account.",
     403: "Check that the key may use this model.",
     404: "Set `model` to your provider's name for it, and check the base URL if you set one.",

@@ -61,9 +61,9 @@ def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tr
 
     offered = [finding for path in chosen for finding in by_file.get(path, [])[:FINDINGS_PER_FILE]]
     lines = [f"Docstrings here are in the {found.style} style."] if found.style else []
-    lines += ["Work on these, in this order:"] if chosen else ["Check the README against the code."]
+    lines += ["Work on these alone, in this order:"] if chosen else ["Check the README against the code."]
     for path in chosen:
-        lines += [f"- {path}: the code changed; check its documentation, and the README"] * (path in changed)
+        lines += [f"- {path}: the code changed; check what documents it"] * (path in changed)
         lines += [
             f"- {path}:{finding.line}: {finding.message}" for finding in by_file.get(path, [])[:FINDINGS_PER_FILE]
         ]

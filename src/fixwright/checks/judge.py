@@ -42,7 +42,7 @@ class Judge:
     def __init__(self, plan: Plan, trials: Trials) -> None:
         self.plan, self.baselines = plan, list[Baseline]()
         self._trials, self._store = trials, trials.store
-        self._no_sandbox = ""
+        self._no_sandbox = self._broken = ""
 
     def begin(self, start: str, from_failure: bool) -> None:
         """Set up, and run each check before any edit. Whether a check can run here is decided now, once."""
@@ -51,10 +51,11 @@ class Judge:
         if problem := self._trials.sandbox.problem():
             self._no_sandbox = problem
             return
-        setup = self._trials.set_up(self.plan.setup, self.plan.origin) if self.plan.setup else None
+        if self.plan.setup and (setup := self._trials.set_up(self.plan.setup, self.plan.origin)).code != 0:
+            self._broken = f"The setup failed ({ending(setup)}); see its output below. "
         for step in self.plan.checks:
             before = self._trials.run(step, self.plan.origin, "before the change", self._trials.share(3))
-            obstacle, hopeless = self._obstacle(step, before, setup)
+            obstacle, hopeless = self._obstacle(step, before)
             now = before if hopeless else self._trials.run(step, start, "at the branch's tip", self._trials.share(3))
             before = now if from_failure and before.code == 0 else before
             self.baselines.append(Baseline(step, before, now, obstacle, hopeless))
@@ -96,7 +97,7 @@ class Judge:
         for baseline, trial in zip(self.baselines, trials, strict=True):
             if trial.after and trial.after.code == 0:
                 continue
-            if baseline.obstacle:
+            if baseline.obstacle and (not trial.after or self._obstacle(baseline.step, trial.after)[0]):
                 reasons.append(baseline.obstacle)
             elif not trial.after or (trial.after.code is None and self._trials.clock.left_for_work < 1):
                 reasons.append("The run ended before the check could judge this change.")
@@ -128,13 +129,17 @@ class Judge:
         if not tests or tests == changes:
             return trials
         commit = self._store.commit(self._store.tree_with(self.plan.origin, tests), [self.plan.origin])
-        runs = [
-            self._trials.run(b.step, commit, "new tests without the fix", self._trials.share(2)) for b in self.baselines
-        ]
-        return [replace(t, before=ran, new_tests=True) if ran.code else t for t, ran in zip(trials, runs, strict=True)]
+        proved = []
+        for baseline, trial in zip(self.baselines, trials, strict=True):
+            ample = 30 + 10 * baseline.now.seconds  # so that running out of it is a hang
+            seconds = min(ample, self._trials.share(2))
+            ran = self._trials.run(baseline.step, commit, "new tests without the fix", seconds)
+            failed = ran.code or (ran.code is None and seconds > 5 * baseline.now.seconds)
+            proved.append(replace(trial, before=ran, new_tests=True) if failed else trial)
+        return proved
 
-    def _obstacle(self, step: Step, ran: Ran, setup: Ran | None) -> tuple[str, bool]:
-        from fixwright.checks.obstacles import obstacle
+    def _obstacle(self, step: Step, ran: Ran) -> tuple[str, bool]:
+        from fixwright.checks.obstacles import obstacle, shows_failed_test
 
         if ran.code == 0:
             return "", False
@@ -144,13 +149,12 @@ class Judge:
         found = obstacle(
             step, ran, self._store.entries(origin).keys(), lambda p: self._store.read(origin, p), self.plan.ci_log
         )
-        broken = f"The setup failed ({ending(setup)}); see its output below. " if setup and setup.code != 0 else ""
-        if not found:  # CI's own log vouches for the failure; without one, the setup may be the cause
-            return "" if self.plan.ci_log else broken.strip(), False
+        if not found:  # unless CI's own log or a failed test vouches for the failure, the setup may be its cause
+            return "" if self.plan.ci_log or shows_failed_test(ran.output) else self._broken.strip(), False
         tools = (
             f" The failed job has `{self.plan.toolchain}`: add that before this step." if self.plan.toolchain else ""
         )
-        return broken + found.reason + tools, found.certain
+        return self._broken + found.reason + tools, found.certain
 
 
 def _failed(trial: Trial) -> bool:

@@ -21,25 +21,34 @@ from fixwright.values.work import Outcome
 
 def main(_: object) -> int:
     environ = read_environment()
-    runner = Runner(environ.get("GITHUB_OUTPUT", ""), environ.get("GITHUB_STEP_SUMMARY", ""), known_secrets(environ))
+    runner = runner_of(environ)
     try:
-        outcome = _run(environ, runner)
+        return finish(_run(environ, runner), runner)
     except Failure as error:
-        outcome = Outcome("failed", str(error))
-        runner.set_outputs(outputs_of(outcome, None))
-    if isinstance(outcome, Skip):
-        outcome = Outcome("skipped", outcome.reason)
+        return finish(error, runner)
+    except (OSError, LookupError, TypeError, AttributeError) as error:
+        return finish(
+            Failure(f"The runner's event or its temp folder is not usable ({error!r}). Run the job again."), runner
+        )
+
+
+def runner_of(environ: Mapping[str, str]) -> Runner:
+    return Runner(environ.get("GITHUB_OUTPUT", ""), environ.get("GITHUB_STEP_SUMMARY", ""), known_secrets(environ))
+
+
+def finish(ending: Outcome | Skip | Failure, runner: Runner) -> int:
+    """Write the log's last line and the summary, and give the exit status. An `Outcome` has set its outputs."""
+    outcome = ending
+    if not isinstance(outcome, Outcome):
+        outcome = Outcome("skipped", outcome.reason) if isinstance(outcome, Skip) else Outcome("failed", str(outcome))
         runner.set_outputs(outputs_of(outcome, None))
     if outcome.outcome == "failed":
         runner.error(outcome.reason)
     else:
-        runner.log(
-            f"{outcome.outcome.capitalize()}: {outcome.reason or outcome.pr_url or outcome.commit or outcome.title}"
-        )
-    why = sentence(outcome.reason) if outcome.reason else ""
-    runner.summarise(
-        "\n\n".join(filter(None, [f"## Fixwright: {outcome.outcome} {outcome.pr_url}", why, outcome.report]))
-    )
+        what = outcome.reason or outcome.pr_url or outcome.commit or outcome.title
+        runner.log(f"{outcome.outcome.capitalize()}: {what}")
+    heading = f"## Fixwright: {outcome.outcome} {outcome.pr_url}"
+    runner.summarise("\n\n".join(filter(None, [heading, sentence(outcome.reason), outcome.report])))
     return int(outcome.outcome == "failed")
 
 

@@ -25,6 +25,10 @@ from fixwright.workspace.checkout import Checkout
 
 def main(arguments: Namespace) -> int:
     environ = read_environment()
+    for name, option in FLAGS.items():  # in `--publish "Fix it"`, the prompt is not the flag's value
+        given = getattr(arguments, name)
+        if (option.form == "flag" or name == "publish") and given and " " in given[-1] and not arguments.prompt:
+            arguments.prompt, given[-1] = given[-1], "true" if option.form == "flag" else "pull-request"
     typed = {name: "\n".join(getattr(arguments, name) or []) for name in FLAGS}
     typed["prompt"] = sys.stdin.read(LONGEST + 1) if arguments.prompt == "-" else arguments.prompt
     inputs = {"publish": "none", **parse_inputs(typed, "The option")}

@@ -21,6 +21,8 @@ def current_checkout() -> Checkout:
         raise Failure("This folder is not in a git repository. Go to one, or run `git init` and commit your files.")
     if not checkout.head:
         raise Failure("This repository has no commits yet. Commit your files first.")
+    if checkout.partial and checkout.git.text("config", "--bool", "core.sparseCheckout", ok=(0, 1)) == "true":
+        raise Failure("This sparse clone lacks some of its files. Get them with `git sparse-checkout disable`.")
     return checkout
 
 

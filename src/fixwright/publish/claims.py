@@ -21,6 +21,8 @@ from fixwright.values.work import Claim, Place
 def rehearse(task: Task, place: Place, settings: Settings, kit: Kit) -> None:
     """Fail now, not after paying, if the push cannot work."""
     if place.mode == "none":
+        if not kit.checkout and any(kit.job.workspace.iterdir()):
+            raise Failure("`publish: none` needs a checkout to edit. Add `actions/checkout` before this step.")
         return
     branch = place.state.branch
     if task.source == "terminal" and place.start == task.commit and not _is_on(place.state.base, task.commit, kit):

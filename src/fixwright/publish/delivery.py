@@ -63,10 +63,8 @@ class _Delivery:
         kit, work = self.kit, self.work
         if not self.changed or work.run.stop == "cancelled":
             return self._nothing_delivered()
-        if not kit.checkout and any(kit.job.workspace.iterdir()):
-            raise Failure("The workspace holds files but no checkout, so there is nowhere to apply the change.")
         checkout = kit.checkout or Checkout.create(kit.job.workspace, kit.store, work.start)
-        if left := checkout.apply(kit.store, work.start, work.tree):
+        if left := checkout.apply(kit.store, work.start, work.tree, merge=self.task.source != "terminal"):
             raise Failure(
                 f"These files differ from what the run started with, and were left alone: {', '.join(left[:20])}."
             )
@@ -134,7 +132,7 @@ class _Delivery:
 
     def _ended(self, outcome: Result, reply: str, problems: list[str] | None = None) -> Outcome:
         outcome = "failed" if self.kit.clock.cancelled else outcome
-        report = "\n\n".join([*self.report.pages(900_000)[:1], *map(sentence, problems or [])])
+        report = "\n\n".join([*self.report.pages(250_000)[:1], *map(sentence, problems or [])])
         reason = self.outcome.reason if outcome == "failed" else ""
         run, proof = self.work.run, self.work.proof
         caveats = [run.cause * (outcome != "failed"), proof.reason * self.changed, *run.notes, *(problems or [])]

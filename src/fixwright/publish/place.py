@@ -10,7 +10,6 @@ from fixwright.values.errors import Failure
 from fixwright.values.state import State
 from fixwright.values.task import Task
 from fixwright.values.work import Place, Pull
-from fixwright.workspace.store import set_entries
 
 
 def locate(task: Task, settings: Settings, kit: Kit) -> Place:
@@ -112,9 +111,7 @@ def _continued(place: Place, task: Task, settings: Settings, kit: Kit) -> Place:
         if set(conflicts) & set(state.theirs) or not settings.refresh:
             return replace(place, conflicted=True)
         # Only our own text is in the way, and it described code that has changed. The refresh looks at it again.
-        index, on_base = kit.store.index(tree), kit.store.entries(base)
-        set_entries(index, {path: on_base.get(path) for path in conflicts})
-        tree = index.text("write-tree")
+        tree = kit.store.resolved(tree, conflicts, base)
         state = replace(state, refresh=replace(state.refresh, changed=(*state.refresh.changed, *conflicts)))
     merge = kit.store.commit(tree, [place.tip, base])
     return replace(place, start=merge, state=replace(state, origin=base), merged=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from fixwright.checks.judge import Judge, Plan
 from fixwright.checks.trials import Trials
 from fixwright.kit import Kit
+from fixwright.repair.carried import with_carried_changes
 from fixwright.rules.guard import Guard
-from fixwright.rules.paths import matcher
 from fixwright.sandbox import Sandbox
 from fixwright.settings.declaration import Settings
-from fixwright.values.errors import Failure
+from fixwright.values.change import SUBMODULE
 from fixwright.values.process import AS_ON_A_RUNNER, Step
 from fixwright.values.task import Task
 from fixwright.values.work import Place
@@ -30,6 +30,7 @@ class Bench:
 def open_bench(task: Task, place: Place, settings: Settings, kit: Kit) -> Iterator[Bench]:
     guard = Guard(settings, kit.secrets)
     (scratch := kit.store.new_path("sandbox")).mkdir()
+    submodules = (path for path, entry in kit.store.entries(place.start).items() if entry.mode == SUBMODULE)
     sandbox = Sandbox(
         mode=settings.sandbox,
         environ=kit.environ,
@@ -37,44 +38,20 @@ def open_bench(task: Task, place: Place, settings: Settings, kit: Kit) -> Iterat
         scratch=scratch,
         loose=kit.checkout.untracked if kit.checkout else list,
         read_only=kit.store.objects,
-        extra_paths=settings.sandbox_paths,
+        extra_paths=[*settings.sandbox_paths, *(kit.checkout.submodule_contents(submodules) if kit.checkout else ())],
     )
 
     def plant(commit: str) -> Tree:
         return Tree(kit.store, commit, kit.job.workspace, guard.objection)
 
     try:
-        start, notes = _with_carried_changes(task, place, settings, kit, guard)
+        start, notes = with_carried_changes(task, place, settings, kit, guard)
         kit.record.start(place.public, kit.store.patch(place.public, start))
         origin = start if place.state.origin == place.start else place.state.origin
         plan = _plan(task, place, settings, origin, "setup" in kit.inputs)
         yield Bench(plant(start), sandbox, Judge(plan, Trials(kit.store, plant, sandbox, kit.record, kit.clock)), notes)
     finally:
         sandbox.close()
-
-
-def _with_carried_changes(
-    task: Task, place: Place, settings: Settings, kit: Kit, guard: Guard
-) -> tuple[str, tuple[str, ...]]:
-    """The commit to edit: the start, with the working tree's changes that are to come along."""
-    everything = task.source == "terminal" and place.mode == "none"
-    if not (everything or settings.include_changes):
-        return place.start, ()
-    if not kit.checkout:
-        raise Failure(
-            "`include_changes` needs a checkout. Add `actions/checkout` before the steps that make the changes."
-        )
-    named = matcher(settings.include_changes, "include_changes")
-    changes = kit.checkout.changes(
-        kit.store, [path for path in kit.checkout.changed_paths() if everything or named(path)]
-    )
-    barred = [c.path for c in changes if guard.holds_secret(c) or (not everything and guard.paths.protects(c.path))]
-    notes = tuple(
-        f"The change to `{path}` was left out: it is protected, or holds a credential." for path in barred[:20]
-    )
-    if not (carried := [change for change in changes if change.path not in barred]):
-        return place.start, notes
-    return kit.store.commit(kit.store.tree_with(place.start, carried), [place.start]), notes
 
 
 def _plan(task: Task, place: Place, settings: Settings, origin: str, setup_is_input: bool) -> Plan:

@@ -73,7 +73,7 @@ class _Rounds:
             ending = talk.send(briefing.text, briefing.pictures, reserve)
             # Documentation cannot be expected to mend a check that was already failing.
             futile = self.settings.guard == "docs" and any(baseline.failing for baseline in self.bench.judge.baselines)
-            retries, warned, last = 0 if futile else ROUNDS, False, kit.store.tree_of(tree.start)
+            retries, warned, last = 0 if futile else ROUNDS, False, ""
             while True:
                 snapshot, proof = self.judge()
                 if ending.stop != "finished" or snapshot == last:
@@ -91,6 +91,9 @@ class _Rounds:
             self.words = (
                 talk.words if "\n" in talk.words.strip() or len(talk.words) > len(self.words) // 2 else self.words
             )
+            if dropped := tree.dropped:
+                names = ", ".join(f"`{path}`" for path in dropped[:10]) + ", and more" * (len(dropped) > 10)
+                self.notes.append(f"Made in the shell and not kept: {names}.")
             self.notes += ["The model could not read the images, so it went without."] * talk.pictures_dropped
 
     def judge(self, run_checks: bool = True) -> tuple[str, Proof]:

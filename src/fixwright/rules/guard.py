@@ -1,6 +1,7 @@
 """The one decision on whether a change to a file is accepted, whoever made it."""
 
 import posixpath
+import re
 
 from fixwright.rules.paths import PathRules
 from fixwright.settings.declaration import Settings
@@ -45,4 +46,5 @@ class Guard:
 
 def _leaves(path: str, target: str) -> bool:
     parts = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)).lower().split("/")
-    return parts[0] in ("", "..") or ".git" in parts
+    detour = re.search(r"(?:^|/)(?!\.\.?/)[^/]+/+(?:\./+)*\.\.(?:/|$)", target)  # back out of what may be a link itself
+    return parts[0] in ("", "..") or ".git" in parts or bool(detour)

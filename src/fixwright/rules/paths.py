@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.values.errors import Failure
 
-PROTECTED = ("/.github/workflows", "/.github/actions", *CONFIG_PATHS, "CODEOWNERS", ".gitmodules")
+PROTECTED = ("CODEOWNERS", "!CODEOWNERS/", "/.github/workflows", "/.github/actions", *CONFIG_PATHS, ".gitmodules")
 
 
 def matcher(patterns: Sequence[str], setting: str) -> Callable[[str], bool]:

@@ -1,7 +1,6 @@
 """From what a person typed to a setting's value."""
 
 import difflib
-import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -13,8 +12,8 @@ LONGEST = 100_000
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _WANTED = {
     "flag": "`true` or `false`",
-    "count": "a whole number from 1 up",
-    "amount": "a number above 0, with a point for decimals",
+    "count": "a whole number from 1 to a million",
+    "amount": "a number above 0 and at most a million, with a point for decimals",
     "shard": "`K/N` with K from 1 to N, such as `2/4`",
     "text": "one line of text",
 }
@@ -57,7 +56,7 @@ def _value(option: Option, text: str) -> Any:
             return _FLAGS[text.lower()]
         case "count" | "amount":
             number = float(text.removeprefix("$"))
-            if not 0 < number < math.inf or (option.form == "count" and number % 1):
+            if not 0 < number <= 1e6 or (option.form == "count" and number % 1):
                 raise ValueError
             return int(number) if option.form == "count" else number
         case "list":

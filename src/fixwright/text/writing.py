@@ -1,6 +1,7 @@
 """Other people's text inside our Markdown: it mentions nobody, closes nothing, loads nothing and breaks nothing."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from fixwright.text.plain import printable
@@ -71,7 +72,8 @@ def link(label: str, url: str) -> str:
 
 def sentence(text: str) -> str:
     """One of our own messages, whose backticks mark code and whose other parts may be anybody's."""
-    return prose(re.sub(r"(`[^`]*`)|[\\*_\[<~]", lambda found: found[1] or "\\" + found[0], " ".join(text.split())))
+    parts = re.split(r"`([^`]*)`", " ".join(printable(text).split()))
+    return _joined(piece for n, part in enumerate(parts) for piece in ([code(part)] if n % 2 else _words(part)))
 
 
 def prose(markdown: str) -> str:
@@ -104,12 +106,21 @@ def _block(node: "SyntaxTreeNode") -> str:
 
 
 def _inline(parent: "SyntaxTreeNode") -> str:
+    return _joined(piece for node in parent.children for piece in _pieces(node))
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    """Pieces that are each inert, joined so that no two of them make something that is not."""
     line = ""
-    for node in parent.children:
-        for piece in _pieces(node):
-            joins = line[-1:] + piece[:1] == "``" or (line[-1:] in ("@", "#") and piece[:1].isalnum())
-            line += GAP * joins + piece
+    for piece in pieces:
+        joins = line[-1:] + piece[:1] == "``" or (line[-1:] in ("@", "#") and piece[:1].isalnum())
+        line += GAP * joins + piece
     return line
+
+
+def _words(text: str) -> list[str]:
+    """An address becomes code: it can be copied, and does not load or link."""
+    return [code(part) if n % 2 else _spaced(part) for n, part in enumerate(_ADDRESS.split(_unclosing(text)))]
 
 
 def _pieces(node: "SyntaxTreeNode") -> list[str]:
@@ -118,8 +129,7 @@ def _pieces(node: "SyntaxTreeNode") -> list[str]:
     if node.type in ("softbreak", "hardbreak"):
         return ["\n"]
     if node.type == "text":
-        parts = _ADDRESS.split(_unclosing(node.content))
-        return [code(part) if n % 2 else _spaced(part) for n, part in enumerate(parts)]
+        return _words(node.content)
     inner = _inline(node)
     if node.type == "link" and node.markup != "autolink":
         return [inner, " (", code(str(node.attrs["href"])), ")"]

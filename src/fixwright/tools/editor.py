@@ -27,14 +27,18 @@ def _run(tree: Tree, arguments: Arguments) -> Done:
     command = argument(arguments, "command", str)
     if command not in ("view", "create", "str_replace", "insert"):
         raise Refusal("There is no such command. Use view, create, str_replace or insert.")
-    path = tree.resolve(argument(arguments, "path", str))
+    path = tree.resolve(typed := argument(arguments, "path", str))
+    if command == "create" and typed.endswith("/"):
+        raise Refusal(f"{typed} names a folder. Create a file in it; the folder is made for you.")
     found = tree.files.get(path)
     if found is None and (below := tree.under(path) if (tree.root / path).is_dir() else []):
         if command == "view":
             return _list(path, below)
         raise Refusal(f"{path} is a folder. Name a file.")
     if found is None and command != "create":
-        raise Refusal(f"There is no file {path}.\nFind it with the search tool, or make it with `create`.")
+        raise Refusal(
+            f"There is no file {path}.\nSearch for it, or `create` it. Only bash sees installed dependencies."
+        )
     before, mode = found or (None, REGULAR)
     if before and b"\0" in before[:8000]:
         if command == "view":

@@ -31,7 +31,8 @@ def _run(tree: Tree, arguments: Arguments) -> Done:
     path = tree.resolve(argument(arguments, "path", str), follow=False)
     if path == ".":
         raise Refusal("That is the whole repository. Name a file or a folder in it.")
-    names = [path] if tree.files.get(path) else tree.loose(path) if command == "keep" else tree.under(path)
+    below = [name for name in tree.dropped if name.startswith(f"{path}/")] if command == "keep" else None
+    names = [path] if tree.files.get(path) else tree.under(path) if below is None else below
     found = {name: content for name in names if (content := tree.files.get(tree.resolve(name, follow=False)))}
     if not found:
         raise Refusal(f"There is nothing to {command} at {path}. Check the name with the search tool.")

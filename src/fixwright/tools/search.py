@@ -2,6 +2,8 @@
 
 import fnmatch
 import re
+from contextlib import suppress
+from itertools import islice
 
 from fixwright.text.plain import count
 from fixwright.tools.base import Arguments, Done, Tool, argument, schema
@@ -39,20 +41,24 @@ def _run(tree: Tree, arguments: Arguments) -> Done:
 
 
 def _names(tree: Tree, pattern: str, where: str) -> list[str]:
-    glob = pattern.replace("**/", "*") if re.search(r"[*?\[]", pattern) else f"*{pattern}*"
-    fits = re.compile(f"(?i:.*/)?{fnmatch.translate(glob.lower())}").match
+    fits = re.compile(f"(?:.*/)?{fnmatch.translate(pattern.replace('**/', '*').lower())}").match
     paths = tree.under(where) or fnmatch.filter(tree.paths, where)
-    return [path for path in paths if fits(path.lower())]
+    return [path for path in paths if pattern.lower() in path.lower() or fits(path.lower())]
 
 
 def _lines(tree: Tree, pattern: str, where: str) -> list[str]:
     def grep(syntax: str) -> bytes:
-        return tree.grep(
-            ["-n", syntax, "-e", pattern, "--", f"{':(glob)' * ('**' in where)}./{where}"], limit=4_000_000
-        )
+        spec = f"{':(glob)' * ('**' in where)}./{where}"
+        return tree.grep(["-z", "-n", "--column", syntax, "-e", pattern, "--", spec], limit=4_000_000)
 
-    try:
+    output = b""
+    with suppress(GitError):
         output = grep("-P")
-    except GitError:
-        output = grep("-F")  # such as `total(`, which was meant as it stands
-    return [line[:WIDEST].decode(errors="replace").rstrip() for line in output.split(b"\n", MOST + 1) if line]
+    if not output and re.search(r"[(\[*+?$^|]", pattern):
+        output = grep("-F")  # such as `total(prices)`, which was meant as it stands
+    found = []
+    for row in islice(re.finditer(rb"(?m)^([^\0\n]++)\0(\d+)\0(\d+)\0(.*)", output), MOST + 1):
+        path, number, column, text = row.groups()
+        start = max(0, int(column) - WIDEST // 2) if len(text) > WIDEST else 0
+        found.append(b":".join([path, number, text[start : start + WIDEST]]).decode(errors="replace").rstrip())
+    return found

@@ -25,7 +25,7 @@ def shell(tree: Tree, sandbox: Sandbox, clock: Clock) -> Tool:
             raise Refusal("A command cannot hold a NUL character. Write it as an escape.")
         seconds = max(1, min(LONGEST_SECONDS, clock.left_for_work / 3))
         ran = session.run(command, seconds)
-        effect = tree.absorb()
+        effect = tree.absorb(sandbox.added(tree.root))
         result = f"stopped after {seconds:.0f} s" if ran.code is None else f"exit {ran.code}"
         notes = [result + "; the shell was restarted" * (ran.code is None)]
         if effect.accepted:
@@ -34,8 +34,7 @@ def shell(tree: Tree, sandbox: Sandbox, clock: Clock) -> Tool:
         if effect.undone:
             notes += [f"undone: {reason}" for reason in effect.undone[:10]]
             result += f", {count(len(effect.undone), 'change')} refused"
-        ours = tuple(f"{path}/" for path in sandbox.added(tree.root))
-        if new := [path for path in effect.loose if path not in announced and not f"{path}/".startswith(ours)]:
+        if new := [path for path in tree.dropped if path not in announced]:
             notes.append(f"new, and dropped unless you `keep` them with the files tool: {_some(new)}")
             announced.update(new)
         output = printable(ran.output).rstrip()

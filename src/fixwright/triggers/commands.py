@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 _AFTER = r"(?:\s*[:,]|[.!?;*_]*(?=\s|$))[\s\-–—]*[*_`'\"“‘]*(?P<task>[^\W_]+(?:[-_][^\W_]+)*)?[*_`'\"”’]*[\s:,.!?;]*?"
-_COMMIT = re.compile(r"(?i)(?:^|\s)`?(?:--|[–—])commit`?[.,:]?(?=\s|$)")
+_COMMIT = re.compile(r"(?i)^\s*`?(?:--|[–—])commit`?[.,:]?(?=\s|$)|\s(?:--|[–—])commit\.?$")
 
 
 @dataclass(frozen=True)

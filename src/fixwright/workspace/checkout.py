@@ -1,6 +1,7 @@
 """The user's own checkout. It is only read, except that `apply` puts an accepted patch on it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,31 +56,51 @@ class Checkout:
         rows = self.git.names("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
         return [row[3:] for row in rows if not row.endswith("/")]
 
-    def changes(self, store: Store, paths: Sequence[str]) -> list[FileChange]:
-        """How these files differ from HEAD, as `git add` would store them. The objects go to `store`."""
+    def descends_from(self, commit: str) -> bool:
+        return bool(commit) and self.git.text("merge-base", commit, self.head, ok=(0, 1, 128)) == commit
+
+    def submodule_contents(self, submodules: Iterable[str]) -> list[str]:
+        """What the job has checked out of these, less git's own data."""
+        found = (entry for path in submodules for entry in (self.root / path).glob("*") if entry.name != ".git")
+        return [entry.relative_to(self.root).as_posix() for entry in found]
+
+    def oversized(self, path: str) -> bool:
+        return (self.root / path).is_file() and (self.root / path).stat().st_size > LARGEST
+
+    def snapshot(self, store: Store, paths: Sequence[str]) -> str:
+        """HEAD's tree with these files as `git add` would store them. The objects go to `store`."""
         if not paths:
-            return []
+            return self.head
         git = self.git.using(
             GIT_INDEX_FILE=store.new_path("index"),
             GIT_OBJECT_DIRECTORY=store.folder / "objects",
             GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted(self.git_folder / "objects"),
         )
         git("read-tree", self.head)
-        small = [
-            path for path in paths if not (self.root / path).is_file() or (self.root / path).stat().st_size <= LARGEST
-        ]
-        git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined(small))
-        return store.changes(self.head, git.text("write-tree", "--missing-ok"))
+        git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined(list(paths)))
+        return git.text("write-tree", "--missing-ok")
 
-    def apply(self, store: Store, start: str, tree: str) -> list[str]:
-        """Bring the files from `start` to `tree`. Those that no longer match `start` are left alone, and returned."""
-        changes = store.changes(start, tree)
-        now = store.tree_with(self.head, self.changes(store, [change.path for change in changes]))
-        moved = store.differences(start, now)
-        fit = [change for change in changes if change.path not in moved]
-        if fit:
-            self.git("apply", "--whitespace=nowarn", stdin=store.patch(start, store.tree_with(start, fit)))
-        return [change.path for change in changes if change.path in moved]
+    def apply(self, store: Store, start: str, tree: str, merge: bool) -> list[str]:
+        """Bring the files from `start` to `tree`, and return those that were left alone.
+
+        A file that no longer matches `start` is one of those, unless `merge` is set and the two changes are apart.
+        """
+        paths = store.differences(start, tree).keys()
+        now = self.snapshot(store, list(paths))
+        left = [path for path in store.differences(start, now) if path in paths]
+        if merge and left:
+            tree, conflicts = store.merge(start, now, tree)
+            left = [path for path in conflicts if path in paths]
+        changes = store.changes(now, tree, lambda path: path in paths and path not in left)
+        found = {
+            change.path: _as_found(self.root / change.path) for change in changes if change.before and change.after
+        }
+        if changes:
+            self.git("apply", "--whitespace=nowarn", stdin=store.diff(changes))
+        for change in changes:
+            if (was := found.get(change.path)) and change.old_mode == change.new_mode:
+                _restore(self.root / change.path, change, *was)
+        return left
 
     @classmethod
     def create(cls, folder: Path, store: Store, commit: str) -> "Checkout":
@@ -89,3 +110,17 @@ class Checkout:
         git("fetch", "-q", "--depth=1", "--no-tags", str(store.folder), commit)
         git("checkout", "-q", "--detach", commit)
         return cls(folder, folder / ".git", commit)
+
+
+def _as_found(file: Path) -> tuple[bytes, int] | None:
+    return None if file.is_symlink() else (file.read_bytes(), file.stat().st_mode)
+
+
+def _restore(file: Path, change: FileChange, content: bytes, mode: int) -> None:
+    """git writes a file anew, with the line ends and the permissions that it would choose, not those it had."""
+    before, after = change.before or b"", change.after or b""
+    if content == before:
+        file.write_bytes(after)
+    elif content == before.replace(b"\n", b"\r\n"):
+        file.write_bytes(re.sub(rb"\r?\n", b"\r\n", after))
+    file.chmod(mode)

@@ -4,6 +4,7 @@ import itertools
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +43,9 @@ class Store:
             if os.name == "posix":  # the sandbox shows another tree at the checkout's path, so it needs another name
                 self.objects.append(scratch / "borrowed")
                 self.objects[-1].symlink_to(lender / "objects")
+                with suppress(OSError):  # a clone made with `--shared` borrows in its turn
+                    lines = (lender / "objects/info/alternates").read_text().split("\n")
+                    self.objects += [Path(line) for line in lines if line.startswith("/")]
 
     def new_path(self, purpose: str) -> Path:
         return self.scratch / f"{purpose}{next(self._numbers)}"
@@ -151,7 +155,7 @@ class Store:
         for (file, change), blob in zip(written, ids, strict=True):
             entries[change.path] = Entry(change.new_mode, blob)
             file.unlink()
-        set_entries(git, entries)
+        _set_entries(git, entries)
 
     def tree_with(self, tree: str | None, changes: Sequence[FileChange]) -> str:
         git = self.index(tree)
@@ -171,6 +175,12 @@ class Store:
         )
         return tree, conflicts
 
+    def resolved(self, tree: str, paths: Sequence[str], side: str) -> str:
+        """A merged tree with these paths as one side has them."""
+        index, entries = self.index(tree), self.entries(side)
+        _set_entries(index, {path: entries.get(path) for path in paths})
+        return index.text("write-tree")
+
     def check_out(self, commit: str) -> tuple[Path, Git]:
         """A new folder that holds this commit as a clean HEAD.
 
@@ -187,7 +197,7 @@ class Store:
         return folder, git
 
 
-def set_entries(git: Git, entries: dict[str, Entry | None]) -> None:
+def _set_entries(git: Git, entries: dict[str, Entry | None]) -> None:
     rows = sorted(f"{e.mode} {e.id}\t{path}" if e else f"0 {'0' * 40}\t{path}" for path, e in entries.items())
     git("update-index", "-z", "--index-info", stdin=joined(rows))
 

@@ -1,7 +1,11 @@
 """A private checkout of one commit, and the changes to it that have been accepted."""
 
 import hashlib
+import os
+import posixpath
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -22,7 +26,6 @@ class Absorbed:
     accepted: list[FileChange]
     diff: bytes
     undone: list[str]  # why, for each change that was put back
-    loose: list[str]  # new files, which are not delivered
 
 
 class Tree:
@@ -33,6 +36,7 @@ class Tree:
         self._original = store.entries(start)
         self._changed: dict[str, FileChange] = {}  # against `start`
         self._unstaged: set[str] = set()
+        self._loose: list[str] = []
         self._has_attributes = any(path.endswith(".gitattributes") for path in self._original)
 
     @property
@@ -82,13 +86,17 @@ class Tree:
         self._accept(steps)
         return diff
 
-    def absorb(self) -> Absorbed:
-        """Accept what a command changed in tracked files, by the same rules as an edit, and put back the rest."""
+    def absorb(self, foreign: Sequence[str] = ()) -> Absorbed:
+        """Accept what a command changed in tracked files, by the same rules as an edit, and put back the rest.
+
+        `foreign` is what the sandbox put in the tree, such as dependencies.
+        """
         self._stage()
         rows = self._git.names("ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")
         wanted: Wanted = {}
         problems: dict[str, str] = {}
-        for path in (row[2:] for row in rows if row[0] != "?"):
+        deleted = [path for path, change in self._changed.items() if change.after is None]  # and may be back
+        for path in (*(row[2:] for row in rows if row[0] != "?"), *deleted):
             if path not in self._original or self._original[path].mode != SUBMODULE:
                 try:
                     wanted[path] = self.files.get(path)
@@ -103,12 +111,14 @@ class Tree:
                 accepted.append(step)
         diff = self.store.diff(accepted) if accepted else b""
         self._accept(accepted)
-        return Absorbed(accepted, diff, undone, [row[2:] for row in rows if row[0] == "?"])
+        theirs = tuple(f"{path}/" for path in foreign)
+        self._loose = [row[2:] for row in rows if row[0] == "?" and not f"{row[2:]}/".startswith(theirs)]
+        return Absorbed(accepted, diff, undone)
 
-    def loose(self, folder: str) -> list[str]:
-        """The new files below a folder that are not ignored."""
-        self._stage()
-        return self._git.names("ls-files", "-z", "--others", "--exclude-standard", "--", f":(literal){folder}")
+    @property
+    def dropped(self) -> list[str]:
+        """The new files that commands have made, which are not delivered."""
+        return [path for path in self._loose if not self.tracks(path) and os.path.lexists(self.root / path)]
 
     def untracked(self) -> list[str]:
         """The top-most entries that git does not track, ignored ones and the content of submodules included."""
@@ -159,6 +169,13 @@ class Tree:
         """Refuse a new file that git would not, or could not, commit."""
         if not path.isprintable() or any(len(part.encode()) > 255 for part in path.split("/")):
             raise Refusal("That name is too long or holds a control character. Choose a plainer one.")
+        if re.search(r"^~/|\\|[ .](?:/|$)", path):
+            raise Refusal(f"{path} is not a portable name. Give a path from the root, with forward slashes.")
+        folder = posixpath.dirname(path)
+        with suppress(OSError):
+            for twin in (posixpath.join(folder, other) for other in os.listdir(self.root / folder)):
+                if twin != path and twin.lower() == path.lower() and self.tracks(twin) and wanted.get(twin, True):
+                    raise Refusal(f"{path} differs from {twin} only in case. Edit that file, or choose another name.")
         for other in (*_above(path), *(self.under(path) if (self.root / path).exists() else ())):
             if self.tracks(other) and wanted.get(other, True):
                 raise Refusal(f"{path} clashes with {other}: one name cannot be a file and a folder. Choose another.")
