@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from fixwright.agent.model import Model
@@ -37,9 +38,9 @@ class Kit:
     model: Callable[[], Model]  # the first call starts loading it, and fails if there is no key
     announce: Callable[[Outcome], None]  # how the run ends if nothing more is heard from it
 
-    @property
+    @cached_property
     def default_branch(self) -> str:
-        return str(self.job.payload["repository"]["default_branch"])
+        return str((self.job.payload.get("repository") or self.api.get(""))["default_branch"])
 
     def tip(self, branch: str) -> str:
         return self.remote.tip(f"refs/heads/{branch}")

@@ -79,12 +79,16 @@ def test_a_file_changed_meanwhile_is_left_alone(world):
     assert mine.read_text() == "Mine.\n" and (world.workspace / "cart.py").read_bytes() == FIXED
 
 
-def test_a_checkout_with_windows_line_ends_keeps_them(world):
-    world.remote.commit("main", {".gitattributes": "*.py text eol=crlf\n"})
+@pytest.mark.parametrize("attributes", ["*.py text eol=crlf", "* text=auto"])
+def test_a_working_file_keeps_its_line_ends_and_its_permissions(world, attributes):
+    world.remote.commit("main", {".gitattributes": attributes})
     world.checkout()
+    file = world.workspace / "cart.py"
+    file.write_bytes(world.remote.read("main", "cart.py").replace(b"\n", b"\r\n"))
+    file.chmod(0o600)
     world.claude.script(FIX)
     assert fixwright(world, "run", "Fix it.").returncode == 0
-    assert (world.workspace / "cart.py").read_bytes() == FIXED.replace(b"\n", b"\r\n")
+    assert (file.read_bytes(), file.stat().st_mode & 0o777) == (FIXED.replace(b"\n", b"\r\n"), 0o600)
 
 
 def test_publishing_starts_from_the_commit_alone(world):

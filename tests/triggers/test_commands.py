@@ -23,6 +23,7 @@ from fixwright.triggers.commands import Order, find_order
         ("/claude fix .github/CODEOWNERS", Order("fix", ".github/CODEOWNERS", False)),
         ("/claude fix --commit the typo", Order("fix", "the typo", True)),
         ("/claude fix —commit", Order("fix", "", True)),
+        ("/claude fix the `--commit` flag", Order("fix", "the `--commit` flag", False)),
         ("/claude bump-deps now", Order("bump-deps", "now", False)),
         ("> It breaks.\n\n/claude fix", Order("fix", "> It breaks.", False)),
         ('<img src="x">\n/claude fix', Order("fix", "[image]", False)),

@@ -1,6 +1,7 @@
 """Running `setup` and the checks. Each run gets a fresh tree and a fresh sandbox, and goes on the record."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from fixwright.record import Record
 from fixwright.sandbox import Sandbox
@@ -18,11 +19,21 @@ def ending(ran: Ran) -> str:
     return f"stopped after {ran.seconds:.0f} s" if ran.code is None else f"exit {ran.code}"
 
 
+def _as_stored(change: FileChange) -> FileChange:
+    """Less the line ends that `.gitattributes` gave the file at checkout."""
+    before, after = change.before or b"", change.after
+    return (
+        change
+        if not after or b"\r" in before or b"\0" in after
+        else replace(change, after=after.replace(b"\r\n", b"\n"))
+    )
+
+
 class Trials:
     def __init__(
         self, store: Store, plant: Callable[[str], Tree], sandbox: Sandbox, record: Record, clock: Clock
     ) -> None:
-        """`plant` makes a new private tree of a commit."""
+        """`plant` makes a new private tree of a commit, as any checkout would have it."""
         self.store, self.sandbox, self.clock = store, sandbox, clock
         self._plant, self._record = plant, record
         self._results: dict[tuple[str, str], Ran] = {}
@@ -42,7 +53,7 @@ class Trials:
             tree = self._plant(commit)
             ran = self._recorded("check", step.script.strip(), when, lambda: self.sandbox.run(step, tree.root, seconds))
             self._results[key] = ran
-            self.writes[key] = tree.absorb().accepted if ran.code else []
+            self.writes[key] = list(map(_as_stored, tree.absorb().accepted)) if ran.code else []
             tree.discard()
         return self._results[key]
 

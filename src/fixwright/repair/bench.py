@@ -41,15 +41,20 @@ def open_bench(task: Task, place: Place, settings: Settings, kit: Kit) -> Iterat
         extra_paths=[*settings.sandbox_paths, *(kit.checkout.submodule_contents(submodules) if kit.checkout else ())],
     )
 
-    def plant(commit: str) -> Tree:
-        return Tree(kit.store, commit, kit.job.workspace, guard.objection)
+    def plant(commit: str, exact: bool = False) -> Tree:
+        return Tree(kit.store, commit, kit.job.workspace, guard.objection, exact)
 
     try:
         start, notes = with_carried_changes(task, place, settings, kit, guard)
         kit.record.start(place.public, kit.store.patch(place.public, start))
         origin = start if place.state.origin == place.start else place.state.origin
         plan = _plan(task, place, settings, origin, "setup" in kit.inputs)
-        yield Bench(plant(start), sandbox, Judge(plan, Trials(kit.store, plant, sandbox, kit.record, kit.clock)), notes)
+        yield Bench(
+            plant(start, exact=True),
+            sandbox,
+            Judge(plan, Trials(kit.store, plant, sandbox, kit.record, kit.clock)),
+            notes,
+        )
     finally:
         sandbox.close()
 

@@ -14,7 +14,7 @@ from fixwright.workspace.command import Git, joined
 from fixwright.workspace.files import Files
 
 NAME, EMAIL = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
-# A file in a private tree holds its blob's exact bytes, and no attribute can hide it from a diff or a search.
+# A file in the model's tree holds its blob's exact bytes, and no attribute can hide it from a diff or a search.
 _ATTRIBUTES = "* -text -eol -ident -working-tree-encoding !diff !merge\n"
 _DIFF = ("--binary", "--no-renames", "--no-ext-diff", "--no-textconv")
 
@@ -181,15 +181,18 @@ class Store:
         _set_entries(index, {path: entries.get(path) for path in paths})
         return index.text("write-tree")
 
-    def check_out(self, commit: str) -> tuple[Path, Git]:
-        """A new folder that holds this commit as a clean HEAD.
+    def check_out(self, commit: str, exact: bool) -> tuple[Path, Git]:
+        """A new folder that holds this commit as a clean HEAD: its `exact` bytes, or as `.gitattributes` has them.
 
         Its `.git` is for the sandbox alone. Our own git never reads it, since sandboxed code can write settings there.
         """
         folder, index = self.new_path("tree"), self.new_path("index")
-        _lay_out(folder / ".git", commit)
+        _lay_out(folder / ".git", commit, exact)
         (folder / ".git/objects/info/alternates").write_bytes(b"".join(os.fsencode(p) + b"\n" for p in self.objects))
         git = Git(folder, self.git.env).using(GIT_WORK_TREE=folder, GIT_INDEX_FILE=index)
+        if not exact:
+            _lay_out(converting := self.new_path("git"), commit, exact)
+            git = git.using(GIT_DIR=converting, GIT_OBJECT_DIRECTORY=self.folder / "objects")
         git("read-tree", "--reset", "-u", commit)
         shutil.copy2(index, folder / ".git/index")
         if (self.folder / "shallow").exists():
@@ -207,14 +210,14 @@ def quoted(path: Path) -> str:
     return '"{}"'.format(path.as_posix().replace("\\", "\\\\").replace('"', '\\"'))
 
 
-def _lay_out(folder: Path, head: str) -> None:
+def _lay_out(folder: Path, head: str, exact: bool = True) -> None:
     for name in ("objects/info", "refs", "info"):
         (folder / name).mkdir(parents=True)
     posix = str(os.name == "posix").lower()
     files = {
         "HEAD": f"{head}\n",
         "config": f"[core]\n\trepositoryformatversion = 0\n\tfilemode = {posix}\n\tsymlinks = {posix}\n",
-        "info/attributes": _ATTRIBUTES,
+        "info/attributes": _ATTRIBUTES if exact else "",
     }
     for name, text in files.items():
         (folder / name).write_bytes(text.encode())

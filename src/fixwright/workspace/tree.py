@@ -29,9 +29,9 @@ class Absorbed:
 
 
 class Tree:
-    def __init__(self, store: Store, start: str, shown: Path, objection: Objection) -> None:
+    def __init__(self, store: Store, start: str, shown: Path, objection: Objection, exact: bool = True) -> None:
         self.store, self.start, self._objection = store, start, objection
-        self.root, self._git = store.check_out(start)
+        self.root, self._git = store.check_out(start, exact)
         self.files = Files(self.root, shown)
         self._original = store.entries(start)
         self._changed: dict[str, FileChange] = {}  # against `start`
