@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from fixwright.values.process import Ran, Step
@@ -19,6 +20,8 @@ class Obstacle:
 class _Sign(NamedTuple):
     kind: str
     pattern: str  # searched in one line; its group, if it has one, is the missing thing
+    context: str = ""  # must also be in the script or the output; {} stands for the missing thing
+    doubtful: bool = False  # a fault in the repository often reads the same
 
 
 _REASONS = {
@@ -38,8 +41,16 @@ _REASONS = {
     "submodule": "The check needs the submodule `{}`, which is not checked out here; fetch it in `setup`.",
     "read-only": "The check writes to `{}`, which is read-only in the sandbox; install into the home or the repository "
     "in `setup`, or do it in a step before Fixwright's.",
+    "history": "The check needs git history ({}), and the sandbox holds one commit with no other branches or tags; set "
+    "`verify` to a check that reads only the files.",
+    "variable": "The check reads `{}`, and the sandbox drops the job's environment variables; export it in `verify`.",
+    "lfs": "The check reads `{}`, which is only a Git LFS pointer here; set `verify` to a check that runs without it.",
+    "unnamed": "The check ended with status 127, so a command is missing; install it in `setup`, or add the step that "
+    "provides it before Fixwright's.",
 }
 _NAME = r"([^\s:'\"`]++)"
+_VARIABLE = r"['\"`$]?\b([A-Z][A-Z\d_]{1,80}+)\b['\"`]?"
+_ABSENT = r"['‘]?([^\s:'’]++)['’]?: No such file or directory$"
 _PORTS = "5432|3306|6379|27017|5672|9200|9092|11211|1433"
 
 # In order of precedence: a failed download explains a missing module, and not the other way round.
@@ -58,7 +69,11 @@ _SIGNS = (
     _Sign("network", r"satisfies the requirement (\S++) .{0,80}from versions: none"),
     _Sign("network", r"(Network connectivity is disabled|network was disabled|in offline mode|you're using offline)"),
     _Sign("tool", rf"^(?:\S+: ){{0,2}}(?:(?:line )?\d++: )?(?:exec: )?{_NAME}: command not found$"),
-    _Sign("tool", r"^(?:\S*/)?(?:env|g?make(?:\[\d++\])?|xargs): ['‘]?([^\s:'’]++)['’]?: No such file or directory$"),
+    _Sign("tool", rf"^(?:\S*/)?(?:env|g?make(?:\[\d++\])?|xargs|nice): {_ABSENT}"),
+    _Sign("tool", rf"^\S+: (?:failed to (?:run command|execute)|cannot run) {_ABSENT}"),
+    _Sign("tool", rf"^find: {_ABSENT}", context=r"-exec(?:dir)? {}"),
+    _Sign("tool", r"FileNotFoundError: .{0,40}directory: '([\w.+-]++|\S*/bin/[^']++)'", context="_execute_child"),
+    _Sign("tool", r"Cannot run program \"([^\"]++)\".{0,300}error=2\b"),
     _Sign("tool", rf"^\S+: line \d++: {_NAME}: (?:No such file or directory|cannot execute: required file not found)$"),
     _Sign("tool", rf"^(?:\S+: )?\S+: (?:line )?\d++: (?:exec: )?{_NAME}: not found$"),
     _Sign("tool", rf"^\S*sh: {_NAME}: not found$|^\S*python[\d.]*+: No module named {_NAME}$"),
@@ -81,11 +96,34 @@ _SIGNS = (
     _Sign("module", r"library stub for module named \"([^\"]++)|Cannot find type definition file for '([^']++)"),
     _Sign("module", r"cannot load such file -- (\S++)|Could not find gem '([\w-]++)"),
     _Sign("module", r"fatal error: '?([\w/.+-]++)'?(?:: No such file or directory| file not found)"),
+    _Sign("history", r"fatal: (?:ambiguous argument|bad revision) '([^']++)'(?:$|: unknown revision)"),
+    _Sign("history", r"fatal: (?:Not a valid object name|Invalid (?:revision range|symmetric \w++ \w++)) '?([^\s']++)"),
+    _Sign("history", r"fatal: (No names found|No (?:annotated )?tags can describe|no tag exactly matches)"),
+    _Sign("service", r"(ECONNREFUSED(?: \S{1,40}:\d++)?|[Cc]onnection refused)", doubtful=True),
+    _Sign("service", r"Failed to connect to (\S{1,80} port \d++)", doubtful=True),
+    _Sign("variable", rf"KeyError: {_VARIABLE}$", context=r"<frozen os>|\bos\.py\b|environ\[.{}", doubtful=True),
+    _Sign("variable", rf": {_VARIABLE}: (?:unbound variable|parameter (?:null or )?not set)", doubtful=True),
+    _Sign(
+        "variable",
+        rf"(?i:env(?:ironment)? var(?:iable)?) {_VARIABLE} (?:is )?(?:not (?:set|defined|found)|missing|required|must)"
+        rf"|{_VARIABLE} env(?:ironment)? var(?:iable)? (?:is )?(?:not (?:set|defined|found)|missing|required|must)"
+        rf"|(?i:missing (?:required )?env(?:ironment)? var(?:iable)?|environment variable not found):? {_VARIABLE}"
+        rf"|Set the {_VARIABLE} environment variable",
+        doubtful=True,
+    ),
 )
+# Names that are no slip of the pen, wherever they are called from.
+_KNOWN_TOOL = re.compile(
+    r"cargo(?:-\w+)?|rustc|go|node|np[mx]|pnpm|yarn|bun|deno|python[\d.]*|pip3?|uvx?|poetry|pytest|tox|ruff|mypy|java"
+    r"|mvn|gradle|ruby|bundle|php|dotnet|c?make|gcc|g\+\+|clang|-.+|/.+"
+)
+_ERROR = re.compile(r"^(?:E +)?[\w.]{0,80}(?:Error|Exception)\b|^error\b|^panic:|^--- FAIL|^FAIL", re.MULTILINE)
+_LFS_POINTER = b"version https://git-lfs."
 # A test ran, and judged the code.
 _ASSERTION = re.compile(
     r"^[ \t]*+(?:E +)?(?:AssertionError\b|assert |expect\(|assertion .{0,40}failed"
-    r"|\S*(?:AssertionFailed|ComparisonFail)).*",
+    r"|\S*(?:AssertionFailed|ComparisonFail)|Failed: DID NOT RAISE|Error:\s++(?:Not equal|Should be)"
+    r"|\w++\.go:\d++: (?!.*refused).{0,300}\b(?:[Ww]ant(?:ed)?|[Ee]xpected)\b).*",
     re.MULTILINE,
 )
 # Source code, a diff or an assertion that a test runner shows, as opposed to an error that happened.
@@ -115,7 +153,7 @@ _PACKAGES = {
 def obstacle(
     step: Step, ran: Ran, paths: Collection[str], read: Callable[[str], bytes | None], ci_log: str = ""
 ) -> Obstacle | None:
-    """Why a check that failed before any edit cannot run here, or None if the failure is the repository's own.
+    """Why a check that failed cannot run here, or None if the failure is the repository's own.
 
     `paths` and `read` describe the repository; `ci_log` is what the same check printed in CI, if that is known.
     """
@@ -128,20 +166,39 @@ def obstacle(
         *_SIGNS,
         *(_Sign("submodule", rf"^(?=.*No such file|.*ENOENT).*({re.escape(s)})/") for s in submodules[:50]),
     ]
-    in_ci = set(_signs(ci_log, signs))
-    doubt = None
-    for kind, thing in _signs(output, signs):
+    in_ci = {(sign.kind, thing) for sign, thing, _ in _signs(ci_log, step, signs)}
+    doubt, ours = None, False
+    for sign, thing, line in _signs(output, step, signs):
+        kind = sign.kind
+        if kind == "tool" and _is_optional(thing, step):
+            continue
         if (kind, thing) in in_ci:
+            if sign.doubtful:
+                break
             return None
         if (kind == "tool" and _is_our_program(thing, step, paths)) or (kind == "module" and _is_ours(thing, paths)):
+            ours = True
             continue
+        if kind == "module":  # Python names a submodule only once it has found the package
+            certain = not re.search(r"No module named '?\w++\.", line) and _is_declared(thing, step, paths, read)
+        elif kind == "tool":
+            went_on = ran.code != 127 and "Error" not in line and _ERROR.search(output, output.rfind(line) + len(line))
+            meant = ci_log or _KNOWN_TOOL.fullmatch(thing) or _is_declared(thing, step, paths, read)
+            certain = bool(meant) and not went_on and not assertions
+        else:
+            certain = not sign.doubtful and not assertions
         reason = _REASONS[kind].format(thing)
-        if _is_declared(thing, step, paths, read) if kind == "module" else not assertions:
+        if certain:
             return Obstacle(reason, certain=True)
         # Among failed assertions these are mere words, unless CI failed in some other way.
-        if not assertions or (ci_log and not any(line in ci_log for line in assertions)):
+        if not assertions or (ci_log and not sign.doubtful and not any(each in ci_log for each in assertions)):
             doubt = doubt or Obstacle(reason, certain=False)
-    return doubt
+    if doubt or ours or shows_failed_test(output):
+        return doubt
+    if ran.code == 127 and "exit code 127" not in ci_log:
+        return Obstacle(_REASONS["unnamed"], certain=False)
+    pointer = _lfs_pointer(f"{step.script}\n{output}", paths, read)
+    return Obstacle(_REASONS["lfs"].format(pointer), certain=False) if pointer else None
 
 
 def shows_failed_test(output: str) -> bool:
@@ -149,11 +206,30 @@ def shows_failed_test(output: str) -> bool:
     return bool(_ASSERTION.search(_COLOUR.sub("", output)))
 
 
-def _signs(output: str, signs: list[_Sign]) -> Iterator[tuple[str, str]]:
+def _signs(output: str, step: Step, signs: list[_Sign]) -> Iterator[tuple[_Sign, str, str]]:
+    """Each sign that the output shows, with the missing thing and the line."""
     lines = dict.fromkeys(line[:600].rstrip() for line in output.splitlines() if not _QUOTED.match(line[:600]))
     for sign in signs:
-        for found in filter(None, map(re.compile(sign.pattern).search, lines)):
-            yield sign.kind, next(filter(None, found.groups()), "")
+        for found in islice(filter(None, map(re.compile(sign.pattern).search, lines)), 100):
+            thing = next(filter(None, found.groups()), "")
+            context = re.compile(sign.context.format(re.escape(thing)))
+            if context.search(step.script) or context.search(output):
+                yield sign, thing, found.string
+
+
+def _is_optional(name: str, step: Step) -> bool:
+    """Whether the script goes on without this program, wherever it calls it."""
+    calls = re.findall(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])(.*)", step.script)
+    return bool(calls) and all(re.match(r"[^;]*\|\| *+(?:true\b|:|echo\b(?!.*\bexit\b))", rest) for rest in calls)
+
+
+def _lfs_pointer(text: str, paths: Collection[str], read: Callable[[str], bytes | None]) -> str | None:
+    """A file that the text names, and whose content is in Git LFS."""
+    if not any(b"filter=lfs" in (read(path) or b"") for path in paths if path.endswith(".gitattributes")):
+        return None
+    names = set(re.findall(r"[\w.+-]++", text))
+    named = (path for path in paths if posixpath.basename(path) in names)
+    return next((path for path in islice(named, 200) if (read(path) or b"").startswith(_LFS_POINTER)), None)
 
 
 def _is_our_program(name: str, step: Step, paths: Collection[str]) -> bool:
@@ -178,6 +254,8 @@ def _is_ours(name: str, paths: Collection[str]) -> bool:
 
 def _is_declared(name: str, step: Step, paths: Collection[str], read: Callable[[str], bytes | None]) -> bool:
     package = "/".join(name.split("/")[:2]) if name.startswith("@") else re.split(r"[./]", name)[0]
+    if not package:  # a path, such as .venv/bin/pytest
+        return name in step.script
     spelled = re.sub(r"\\?[-_]", "[-_.]", re.escape(_PACKAGES.get(package, package)))
     mention = re.compile(rf"(?<![a-z\d])(?:py)?{spelled}(?![a-z\d])", re.IGNORECASE)
     manifests = sorted(filter(_MANIFEST.search, paths), key=lambda path: path.count("/"))[:200]
