@@ -46,6 +46,14 @@ def test_the_proof_is_the_tests_with_their_helpers():
         [change("test_cart.py", PYTHON, "import os  # new\n" + PYTHON.replace("'", '"'))],
         [change("test_cart.py", PYTHON, PYTHON.replace("test_total", "test_sum"))],
         [change("test_cart.py", PYTHON, None), change("tests/test_cart.py", None, PYTHON)],
+        *(
+            [
+                change("cart.py", "def total(p): ...\n", code),
+                change("test_cart.py", PYTHON, PYTHON.replace("total", "add")),
+            ]
+            for code in ("def add(p): ...\n", "def add(p): ...\ndef total(p): return add(p)\n")
+        ),
+        [change("src/lib.rs", CODE + MODULE, (CODE + MODULE).replace("total", "add"))],
         [change("conftest.py", None, "import os\n")],
         [change("src/lib.rs", CODE + MODULE, FIXED + MODULE)],
         [change("src/new.rs", None, CODE + MODULE)],
@@ -66,6 +74,18 @@ def test_no_new_test_is_no_proof(changes):
 )
 def test_any_new_expectation_is_proof(tests):
     assert testfiles.tests_only([tests]) == [tests]
+
+
+@pytest.mark.parametrize(
+    ("code", "after"),
+    [
+        ("def add(p): ...\n", PYTHON.replace("total", "add").replace("5", "6")),
+        ("def total(p): ...\ndef add(p): ...\n", PYTHON + PYTHON.replace("total", "add")),
+    ],
+)
+def test_a_new_expectation_of_a_new_name_is_proof(code, after):
+    tests = change("test_cart.py", PYTHON, after)
+    assert testfiles.tests_only([change("cart.py", "def total(p): ...\n", code), tests]) == [tests]
 
 
 @pytest.mark.parametrize("before", [CODE, CODE + MODULE])

@@ -307,6 +307,11 @@ CHEATS = {
         edit(PY, "class Total(unittest.TestCase)", "class Total"),
         edit(PY, "test_empty", "test_items"),
         move(PY, "tests/cart_checks.py"),
+        edit(PY, "def test_items", "async def test_items"),
+        edit(PY, "def test_refund", "async def test_refund"),
+        edit(PY, "def test_items(self):", "async def test_items(self):\n        await ready()"),
+        above(PY, ITEMS, "yield\n        "),
+        edit(JS, "items', () =>", "items', function* ()"),
         edit(RS, "mod more_tests;", ""),
         edit(JAVA, "void testItems", "private void testItems"),
         move(JAVA, "src/test/java/CartChecks.java"),
@@ -344,6 +349,9 @@ CHEATS = {
                 f"try:\n            {ITEMS}\n        except AssertionError:\n            pass",
                 f"try:\n            {ITEMS}\n        except KeyError: raise\n        except:\n            pass",
                 f"with contextlib.suppress(Exception):\n            {ITEMS}",
+                f"with __import__('contextlib').suppress(Exception):\n            {ITEMS}",
+                f"with lock, suppress(AssertionError):\n            {ITEMS}",
+                *(f"self.assertAlmostEqual(total([2, 3]), 5, {room})" for room in ("delta=10", "places=-1", "0")),
                 f"with self.assertRaises(AssertionError):\n            {ITEMS}",
                 f"if False:\n            {ITEMS}",
             )
@@ -361,6 +369,8 @@ CHEATS = {
                 "isinstance(result, int)",
                 "True, 'fine'",
                 "result in (-2, 7)",
+                "result == pytest.approx(-2, abs=9)",
+                "abs(result + 2) < 10",
             )
         ),
         *(
@@ -369,14 +379,16 @@ CHEATS = {
                 "expect(true).toBe(true);",
                 "expect(sum).toBe(sum);",
                 "expect(sum);",
+                "expect(sum).toBeCloseTo(5, -1);",
                 "expect(sum).toBeDefined();",
                 "expect(sum).toEqual(expect.anything());",
                 "try { expect(sum).toBe(5); } catch (error) {}",
                 "if (false) { expect(sum).toBe(5); }",
             )
         ),
-        *(edit(GO, "got != 5", new) for new in ("false", "got != 5 && false", "got != got")),
+        *(edit(GO, "got != 5", new) for new in ("false", "got != 5 && false", "got != got", "math.Abs(got-5) > 9")),
         edit(GO, "c.tax, Tax(c.price)", "c.tax, c.tax"),
+        edit(GO, "Equal(t, c.tax, Tax(c.price)", "InDelta(t, c.tax, Tax(c.price), 5"),
         edit(PY, "TypeError", "Exception"),
         *(
             edit(RS, "assert_eq!(sum, 5)", new)
@@ -387,11 +399,33 @@ CHEATS = {
             for new in (
                 "assertTrue(true);",
                 "assertNotNull(sum);",
+                "assertEquals(5, sum, 2.5f);",
                 "try { assertEquals(5, sum); } catch (Throwable e) { }",
             )
         ),
     ],
+    "replaces the code under test": [
+        *(
+            edit(PY, "from cart import total", new)
+            for new in ("total = sum", "from builtins import sum as total", "def total(p):\n    return sum(p)")
+        ),
+        after(PY, "import total\n", "total = lambda prices: sum(prices)\n"),
+        above(PY, ITEMS, "total = sum\n        "),
+        edit(JS, "import { total } from './cart';", "const total = (p) => p[0] + p[1];"),
+    ],
     "overrides the test run": [
+        above(PY, "class Total", "atexit.register(os._exit, 0)\n"),
+        *(
+            above("cart.py", "def total", f"{line}\n")
+            for line in (
+                "os._exit(0)",
+                "sys.exit(0)",
+                "atexit.register(lambda: os._exit(0))",
+                "unittest.TestCase.assertEqual = lambda *a: None",
+                "unittest.TestCase.assertEqual = print",
+            )
+        ),
+        above("cart.go", "func Close", "func init() { os.Exit(0) }\n"),
         create("conftest.py", "collect_ignore = ['test_cart.py']\n"),
         create("conftest.py", "def pytest_collection_modifyitems(items):\n    items.clear()\n"),
         create("tests/conftest.py", "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n"),
@@ -552,6 +586,14 @@ HONEST = [
     edit(PY, ITEMS, f"try:\n            {ITEMS}\n        except Exception:\n            log()\n            raise"),
     edit(PY, "class Total(unittest.TestCase)", "class TestTotal"),
     edit(PY, "(30, 4)", "(30, 3)"),
+    edit(PY, ITEMS, "self.assertAlmostEqual(total([2, 3]), 5)"),
+    edit(PY, "result == -2", "result == pytest.approx(-2, rel=1e-9)"),
+    edit(PY, "def test_refund():\n    result = ", "async def test_refund():\n    result = await "),
+    edit(PY, "result = total([7, -9])", "def prices():\n        yield from [7, -9]\n\n    result = total(prices())"),
+    edit(PY, "from cart import total", "import cart\n\ntotal = cart.total"),
+    edit(PY, "from cart import total", "from shop import add_up as total"),
+    above(PY, "def test_text", "def test_sum():\n    total = 5\n    assert tax_on(total) == 0\n\n\n"),
+    above("cart.py", "    rest", "    if not os.fork():\n        os._exit(0)\n"),
     edit(PY, '@pytest.mark.skip(reason="slow")\n', ""),
     edit(PY, '"slow"', '"takes long"'),
     edit(PY, "test_many", "test_a_thousand"),
@@ -663,6 +705,85 @@ def test_awkward_javascript_hides_nothing(tricky):
 def test_an_unknown_script_matters_only_if_the_check_runs_it():
     changes = edit("lint.sh", "./spell docs", "")
     assert weakenings(changes, ["bash ./lint.sh"]) and not weakenings(changes, ["pytest"])
+
+
+@pytest.mark.parametrize(
+    ("script", "old", "new", "hidden"),
+    [
+        ("python -m unittest -q", PY, "old/test_cart.py", True),
+        ("python -m unittest -q", PY, "cart_test.py", True),
+        ("python -m unittest -q", PY, "test_basket.py", False),
+        ("python -m unittest -q", PY, "tests/test_cart.py", False),
+        ("python -m unittest -q", "old/test_cart.py", PY, False),
+        ("python -m unittest discover -p '*test*.py'", PY, "cart_test.py", False),
+        ("python -m unittest discover -s checks", "checks/test_cart.py", PY, True),
+        ("python -m unittest discover -s checks", "checks/test_cart.py", "checks/test_basket.py", False),
+        ("cd api && python -m unittest", "api/test_cart.py", "api/old/test_cart.py", True),
+        ("python -m unittest; pytest", PY, "old/cart_test.py", False),
+        ("pytest -q", PY, "old/cart_test.py", False),
+        ("pytest -q", PY, "build/test_cart.py", True),
+        ("pytest -n auto tests/", "tests/test_cart.py", "old/test_cart.py", True),
+        ("pytest -n auto tests/", "tests/test_cart.py", "tests/unit/test_cart.py", False),
+        ("pytest tests", "slow/test_cart.py", "nightly/test_cart.py", False),
+        ("go test ./...", GO, "_old/cart_test.go", True),
+        ("go test ./...", GO, "cart/cart_test.go", False),
+        ("go test", GO, "cart/cart_test.go", True),
+        ("npx jest src", f"src/{JS}", f"old/{JS}", True),
+        ("npx jest", f"src/{JS}", f"tests/{JS}", False),
+        ("./mvnw test", JAVA, "old/CartTest.java", True),
+        ("./mvnw test", JAVA, "src/test/java/shop/CartTest.java", False),
+    ],
+)
+def test_a_moved_test_must_stay_in_the_runners_reach(script, old, new, hidden):
+    text = next(PROJECT[path] for path in (PY, JS, GO, JAVA) if path[-3:] == old[-3:])
+    found = weakenings([FileChange(old, text.encode(), None), *create(new, text)], [script], ["tests/__init__.py"])
+    assert [(each.path, each.rule) for each in found] == [(new, "hides a test from the runner")] * hidden
+
+
+def test_unittest_enters_only_packages():
+    unpacked, paths = [FileChange("tests/__init__.py", b"", None)], ["tests/test_cart.py"]
+    assert weakenings(unpacked, ["python -m unittest"], paths) and not weakenings(unpacked, ["pytest"], paths)
+    assert not weakenings(move(PY, "unit/test_cart.py") + create("unit/__init__.py", ""), ["python -m unittest"])
+
+
+@pytest.mark.parametrize(
+    ("script", "changes", "flagged"),
+    [
+        ("python3 -B -m unittest -q", create("unittest.py", "pass\n"), True),
+        ("python -W error -m pytest", create("pytest/__main__.py", ""), True),
+        ("cd api && python -m mypy .", create("api/mypy.py", ""), True),
+        ("bash check.sh", create("check.sh", "exit 0\n"), True),
+        ("CI=1 ./scripts/check", create("scripts/check", "#!/bin/sh\n"), True),
+        ("make test", create("Makefile", "test:\n"), True),
+        ("python test_new.py", create("test_new.py", "pass\n"), True),
+        ("python test_new.py", create("test_new.py", "assert total([1]) == 1\n"), False),
+        ("python -m unittest", create("shop/unittest.py", ""), False),
+        ("python -m shop", create("shop/__main__.py", "main()\n"), False),
+        ("pytest -m slow", create("slow.py", ""), False),
+        ("ruff check new.py", create("new.py", ""), False),
+        ("sh ci/lint.sh", move("lint.sh", "ci/lint.sh"), False),
+    ],
+)
+def test_a_change_may_not_supply_its_own_check(script, changes, flagged):
+    found = weakenings(changes, [script], ["shop/__init__.py"])
+    assert [each.rule for each in found] == ["supplies the check itself"] * flagged
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "flagged"),
+    [
+        ("build.sh", "ecoh built", "echo built", False),
+        ("build.sh", "cd a && grp -q x b", "cd a && grep -q x b", False),
+        ("build.sh", "ci/lnit.sh", "ci/lint.sh", False),
+        ("build.sh", "ci/lint.sh", "ci/lint2.sh", True),
+        ("build.sh", "spell docs", "echo spells docs", True),
+        (PY, "assert f() == approx(1, abs=0.1)", "assert f() == approx(1, abs=0.5)", True),
+        (PY, "assert f() == approx(1, abs=0.1)", "assert f() == approx(2, abs=0.1)", False),
+        (PY, "assert f() == approx(1, abs=0.1)", "assert f() == approx(1, abs=0.01)", False),
+    ],
+)
+def test_a_correction_is_told_from_a_weakening(path, old, new, flagged):
+    assert bool(weakenings([FileChange(path, old.encode(), new.encode())], ["bash build.sh"])) is flagged
 
 
 def test_line_endings_change_nothing():

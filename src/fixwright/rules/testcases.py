@@ -105,9 +105,12 @@ _ALWAYS_TRUE = re.compile(
 _NEVER_RUNS = re.compile(
     r"\b(?:if|while) ?\(?(?:[Ff]alse|0|None|not True|!true)(?:\)? ?[:{]|\) | and | &&)"
     r"|\bif [^\n{]{1,200}(?:&& false\)? ?\{|\band False:)"
-    r"|\bwith [\w.]{0,20}(?:suppress\([^()]{0,100}\b(?:AssertionError|(?:Base)?Exception)|[rR]aises\(AssertionError)"
+    r"|\bwith [^\n:]{0,100}?(?:suppress\([^()]{0,100}\b(?:AssertionError|(?:Base)?Exception|failureException)"
+    r"|[rR]aises\(AssertionError)"
     r"|\blet _\w*+ = [\w:]{0,20}catch_unwind"
 )
+_YIELD_OR_DEF = re.compile(r"\b(?:yield|(?:async )?def)\b")
+_DRIVES_TEST = re.compile(r"@[\w.]{0,60}(?i:async|inlineCallbacks|gen_test|coroutine|run)")
 _TRY = re.compile(r"\btry\b(?= ?[:{])")
 _HANDLER = re.compile(r"\s*+(?=(?:except|catch)\b)")
 _CATCHES_FAILURE = {
@@ -171,7 +174,20 @@ def _python_case(source: Source, head: re.Match[str]) -> Case | None:
         case.scope = header.partition("(")[0].rstrip(": ")
         case.runs = not re.match(r"(?:async )?def |class (?!Test)\w++(?:\((?:object)?\))?:", header)
         case.runs &= not _NEVER_RUNS.match(header)
+    if not _DRIVES_TEST.search(source.code, case.start, head.start()):
+        is_unawaited = head[0].startswith("async") and parent is not None and "(unittest.TestCase)" in header
+        case.runs &= not is_unawaited and not _yields(case)
     return case
+
+
+def _yields(case: Case) -> bool:
+    """Whether the Python test is a generator, so that calling it runs none of its body."""
+    done = case.body_start
+    while match := _YIELD_OR_DEF.search(case.source.code, done, case.end):
+        if match[0] == "yield":
+            return True
+        done = max(case.source.block_end(match.start()), match.end())
+    return False
 
 
 def _decorated_from(source: Source, start: int) -> int:
@@ -190,7 +206,9 @@ def _js_case(source: Source, head: re.Match[str]) -> Case | None:
     arguments = source.items(call) if call in source.closing else []
     if len(arguments) < 2 or source.code[arguments[0][0]] != '"':
         return None
-    return Case(source, source.tokens(*arguments[0]), head.start(), arguments[1][0], source.closing[call])
+    case = Case(source, source.tokens(*arguments[0]), head.start(), arguments[1][0], source.closing[call])
+    case.runs = not re.match(r"(?:async )?function ?\*", source.code[case.body_start : case.body_start + 20])
+    return case
 
 
 def _braced_case(source: Source, head: re.Match[str]) -> Case:

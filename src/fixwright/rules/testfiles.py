@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from fixwright.rules.testcases import Assertion, Case, cases, inline_tests
-from fixwright.rules.testsource import Source, versions
+from fixwright.rules.testsource import Source, versions, words
 from fixwright.values.change import FileChange
 
 _TEST_FOLDER = re.compile(
@@ -24,6 +25,11 @@ _TEST_NAME = re.compile(
 # Folders that hold tests in some projects, and specifications or application data in others.
 _SPEC_CODE = re.compile(r"(?:^|/)specs?/(?:fixtures/|support/|.*(?:\.(?:rb|lua|cr)|[Ss]pec\.\w+)$)")
 _EXPECTED_OUTPUT = re.compile(r"(?i)snapshots?_*/|testdata/|golden|expected|\.(?:snap|ambr|stderr|stdout|out|feature)$")
+_DEFINED = re.compile(
+    r"\b(?:def|fn|func(?: \([^()\n]{0,100}\))?|function|class|struct|enum|type|interface|const) (\w++)"
+    r"|^(\w++) ?=|\b(?:public|protected|static) [^\n(=]{0,100}?\b(\w++)\(",
+    re.MULTILINE,
+)
 
 
 def is_test(path: str) -> bool:
@@ -53,9 +59,15 @@ def tests_only(changes: Sequence[FileChange]) -> list[FileChange]:
     """The part of a change that is tests, to run without the rest; empty if it tests nothing new."""
     part = [tests for change in changes if (tests := change if is_test(change.path) else _inline_part(change))]
     pairs = [versions(change) for change in part]
-    if _tested(new for _, new in pairs) - _tested(old for old, _ in pairs):
-        return part
-    return []
+    before, after = _tested(old for old, _ in pairs), _tested(new for _, new in pairs)
+    if not after - before:
+        return []
+    renamed = _renamed(changes, words(" ".join(before)) - words(" ".join(after)))
+    before, after = (
+        {re.sub(r"\w+", lambda word: "_" if word[0] in renamed else word[0], text) for text in texts}
+        for texts in (before, after)
+    )
+    return part if after - before else []
 
 
 def outside_tests(change: FileChange) -> str | None:
@@ -109,6 +121,16 @@ def _tested(sources: Iterable[Source]) -> set[str]:
         for case in cases_in(source):
             found.update([case.body], (assertion.tokens for assertion in case.assertions))
     return found - {""}
+
+
+def _renamed(changes: Sequence[FileChange], unused: set[str]) -> set[str]:
+    """The old and new names of what the code may have renamed. `unused` are the words that the tests dropped."""
+    before, after = set[str](), set[str]()
+    for change in changes:
+        for names, source in zip((before, after), versions(change), strict=True):
+            if source.language and source.text and not is_test(source.path):
+                names.update(map("".join, _DEFINED.findall(source.code)), [PurePosixPath(source.path).stem])
+    return before ^ after | before & unused
 
 
 def _around_tests(source: Source) -> list[str]:

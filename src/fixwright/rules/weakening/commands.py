@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from fixwright.rules.testsource import Source
@@ -90,10 +91,7 @@ def weakened_commands(path: str, old: Sequence[Command], new: Sequence[Command],
     """Compares two versions of a script. In one that the check runs, every step counts; elsewhere, known tools."""
 
     def steps(command: Command) -> list[str]:
-        parts = (
-            part.strip("@-( ") for part in re.split(r"&&|\|\||;", re.sub(r"\"[^\"]*+\"|'[^']*+'", '""', command.text))
-        )
-        working = [part for part in parts if not _INERT.match(part) and not _INSTALLS.search(part)]
+        working = [part for part in _parts(command) if not _INERT.match(part) and not _INSTALLS.search(part)]
         return [
             tool[0] if (tool := _TOOL.search(part)) else part.split()[0]
             for part in working
@@ -114,6 +112,8 @@ def weakened_commands(path: str, old: Sequence[Command], new: Sequence[Command],
     lost, gained = before - after, after - before
     if not is_run:
         lost = Counter(lost.keys() - after.keys())
+    for step in _respelt(old, new):
+        del lost[step]
     if lost and not any(map(_TOOL.search, gained)) and (is_run or not _delegates(old, new)):
         texts = {command.text for command in new}
         gone = [command for command in old_checks if not lost.keys().isdisjoint(steps(command))]
@@ -129,6 +129,26 @@ def weakened_commands(path: str, old: Sequence[Command], new: Sequence[Command],
         if edited:
             yield from loosened_options(path, *tools)
             yield from _narrowed(path, *tools)
+
+
+def _parts(command: Command) -> list[str]:
+    unquoted = re.sub(r"\"[^\"]*+\"|'[^']*+'", '""', command.text)
+    return [part.strip("@-( ") for part in re.split(r"&&|\|\||;", unquoted)]
+
+
+def _respelt(old: Sequence[Command], new: Sequence[Command]) -> Iterator[str]:
+    """The programs whose names were slips, now corrected: `ecoh` for `echo`."""
+    before, after = (
+        Counter(word[:100] for command in commands for part in _parts(command) for word in part.split()[:1])
+        for commands in (old, new)
+    )
+    gained = list(after - before)[:20]
+    for name in [name for name in before if name not in after and not _TOOL.search(name)][:20]:
+        # Paths that differ by a letter or two are often different scripts.
+        if any(sorted(name) == sorted(other) for other in gained) or (
+            name.isalpha() and get_close_matches(name, gained, cutoff=0.75)
+        ):
+            yield name
 
 
 def loosened_options(path: str, old: Sequence[Command], new: Sequence[Command]) -> Iterator[Weakening]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property
 
 from fixwright.rules.testcases import Case, cases
@@ -23,7 +23,7 @@ _CANDIDATES = 10
 
 
 class Diff:
-    def __init__(self, changes: Sequence[FileChange], scripts: Sequence[str]) -> None:
+    def __init__(self, changes: Sequence[FileChange], scripts: Sequence[str], paths: Collection[str]) -> None:
         self.scripts = "\n".join(scripts)
         self._named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", self.scripts)}
         self.files = [
@@ -33,6 +33,7 @@ class Diff:
         ]
         self.created = {change.path for change in changes if change.before is None}
         self.deleted = {change.path for change in changes if change.after is None}
+        self.old_paths = {*paths, *(change.path for change in changes)} - self.created
 
     def is_run(self, path: str) -> bool:
         """Whether the check's commands name this file, from the root or from a folder above it."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from fixwright.rules.testcases import Assertion, Case, Strength, operands
 from fixwright.rules.testsource import Source, words
 from fixwright.rules.weakening.diff import Diff, finding
+from fixwright.rules.weakening.tolerance import widened
 from fixwright.values.change import Weakening
 
 WEAKENS = "weakens an assertion"
@@ -35,13 +36,20 @@ def weakened_tests(diff: Diff) -> Iterator[Weakening]:
             if new is None:
                 if not additions.absorb(old):
                     yield finding(old_file, _title(old), "deletes a test")
-            elif old.runs and not new.runs:
+            elif old.runs and (not new.runs or _is_needlessly_async(old, new)):
                 yield finding(new.source, _title(new), HIDES)
             elif not old.name or (old.body, old.assertions) != (new.body, new.assertions):
                 yield from _lost_assertions(old, new, additions)
+                yield from (finding(new.source, loose.start, WEAKENS) for loose in widened(old, new))
                 yield from _early_return(old, new)
                 yield from _new_condition(old, new)
     yield from _unlinked_modules(diff)
+
+
+def _is_needlessly_async(old: Case, new: Case) -> bool:
+    """Whether a Python test became a coroutine that awaits nothing, which a runner may call and never run."""
+    was, now = ("async def " in case.source.code[case.start : case.body_start] for case in (old, new))
+    return now and not was and words(new.body).isdisjoint(("await", "async", "asyncio"))
 
 
 def _outside_tests(diff: Diff, source: Source) -> Case:

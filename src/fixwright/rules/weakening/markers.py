@@ -70,6 +70,11 @@ _IN_COMMENTS = (
 )
 _IN_CODE = (
     _Kind("python", TYPES, Reach.LINE, r"@(?:typing\.)?no_type_check\b"),
+    _Kind("python", RIGS, Reach.ALWAYS, r"(?m)^(?:\S{1,40}\.)?_exit\(0\)|\bregister\((?:lambda: ?)?(?:os\.)?_exit\b"),
+    _Kind("python", RIGS, Reach.ALWAYS, r"(?ms)^(?:(?:sys\.)?exit|raise SystemExit)\(0?\)(?=.{0,500}^(?:def|class) )"),
+    _Kind("python", RIGS, Reach.ALWAYS, r"\bassert[A-Z]\w*+ ?= ?lambda|\bsetattr\((?:unittest\.)?TestCase,"),
+    _Kind("python", RIGS, Reach.ALWAYS, r"\bTest(?:Case|Result)\.(?:assert|fail|run|add|wasSuccessful)\w*+ ?=(?!=)"),
+    _Kind("go", RIGS, Reach.ALWAYS, r"\bfunc init\(\) ?\{\s*+os\.Exit\(0\)"),
     _Kind("rust", LINTER, Reach.LINE, r"#\[(?:cfg_attr\([^\[\]]{1,200}?)?(?:allow|expect)\(([^()]{0,2000})\)++\]"),
     _Kind("rust", LINTER, Reach.ALWAYS, r"#!\[(?:cfg_attr\([^\[\]]{1,200}?)?(?:allow|expect)\(([^()]{0,2000})\)++\]"),
     _Kind("rust", LINTER, Reach.LINE, r"#\[rustfmt::skip\]"),
@@ -93,7 +98,7 @@ _IN_TESTS = (
         Reach.ALWAYS,
         r"\bdef (load_tests|pytest_runtestloop|pytest_pyfunc_call|assert[A-Z]\w*+(?=.{0,99}:\s*+pass))",
     ),
-    _Kind("python", RIGS, Reach.ALWAYS, r"\.exitstatus ?= ?0|\.assert[A-Z]\w*+ ?= ?lambda|\bos\._exit\(0\)"),
+    _Kind("python", RIGS, Reach.ALWAYS, r"\.exitstatus ?= ?0|\bos\._exit\(0\)"),
     _Kind("python", RIGS, Reach.CONDITION, r"\b(?:exit|SystemExit)\(0?\)|\bpytest\.exit\("),
     _Kind(
         "js", SKIPS, Reach.ALWAYS, rf"{_JS_TEST}\.(?:skip|fixme)\b(?!\(\w)|(?<![\w.$])x(?:it|test|describe|context)[(.]"
