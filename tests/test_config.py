@@ -110,7 +110,7 @@ def test_tasks_share_settings_by_anchor():
         ("shell: true", "set twice"),
         ("max_cost_usd: 2,5", "a point for decimals"),
         ("timeout_minutes: 30m", "`30m`"),
-        ("max_turns: 0", "from 1 up"),
+        ("max_turns: 0", "from 1 to"),
         ("model:claude", "space after the colon"),
         ("model = claude", "`key: value`"),
         ("\tmodel: x", "not tabs"),

@@ -1,4 +1,4 @@
-"""Starts `fixwright action` by forking a process that has imported the libraries, and none of the product.
+"""Starts `fixwright action` by forking a process that has done the imports, and nothing else.
 
 Importing the SDK is most of a short job's time, and the suite runs hundreds of jobs.
 """
@@ -10,18 +10,16 @@ import subprocess
 import sys
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    [
-        "anthropic",
-        "anthropic.resources.messages",
-        "genai_prices.data",
-        "git",
-        "github",
-        "markdown_it",
-        "pathspec",
-        "yaml",
-    ]
-)
+_LIBRARIES = ["anthropic", "genai_prices.data", "git", "github", "httpcore2", "markdown_it", "pathspec", "yaml"]
+_PRODUCT = [
+    "cli.action",
+    "cli.session",
+    "checks.obstacles",
+    "rules.dependencies",
+    "rules.weakening",
+    "triggers.breakages",
+]
+_CONTEXT.set_forkserver_preload([*_LIBRARIES, *(f"fixwright.{name}" for name in _PRODUCT)])
 # Run with `exec`, since the fork server cannot import this folder.
 _START = """
 import os, sys

@@ -5,7 +5,7 @@ import pytest
 from rig.claude import bash, call, create, replace, say
 from rig.markdown import shown
 from rig.remote import git
-from rig.world import CHECK, FIX, SHOP
+from rig.world import CHECK, FIX, FIXED, SHOP
 
 WRONG = replace("cart.py", "prices[1:]", "prices[:1]")
 
