@@ -86,10 +86,11 @@ class Judge:
         from fixwright.rules.weakening import weakenings
 
         changes = self._store.changes(self.plan.origin, commit)
-        found = tuple(weakenings(changes, [step.script for step in self.plan.checks]))
+        paths = self._store.entries(self.plan.origin).keys()
+        found = tuple(weakenings(changes, [step.script for step in self.plan.checks], paths))
         run_checks = run_checks and self._trials.clock.left_for_work > 0
         trials = self._after(commit) if run_checks else [Trial(b.step.script, b.before) for b in self.baselines]
-        relock = relock_command(changes, self._store.entries(self.plan.origin).keys()) if self.plan.checks else None
+        relock = relock_command(changes, paths) if self.plan.checks else None
         reasons = [f"The change alters dependencies, which are not installed here. Run `{relock}`."] if relock else []
         reasons += [self._no_sandbox] if self._no_sandbox and self.plan.checks else []
         reasons += self.plan.unchecked or ([] if self.plan.checks else [NO_CHECK])
