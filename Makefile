@@ -3,6 +3,8 @@
 PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 python3.11 python,\
 	$(shell $(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
 VENV ?= .venv
+# Without bytecode, each of the suite's processes compiles the SDK again.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := $(VENV)/bin
 LOCKS := action/locks
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
@@ -14,7 +16,7 @@ demo: $(VENV)/.product
 	$(BIN)/fixwright demo
 
 test: $(VENV)/.tools bubblewrap
-	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
 
 # The wheel, the launcher's installs, and action.yml under act, which must be on PATH.
 test-packaging: $(VENV)/.tools bubblewrap

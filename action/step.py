@@ -7,10 +7,8 @@ from importlib import import_module
 
 from fixwright import cli
 from fixwright.cli import action
-from fixwright.cli.environment import known_secrets
 from fixwright.cli.outputs import outputs_of
 from fixwright.github.runner import Runner
-from fixwright.triggers.events import recognise
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
 from fixwright.values.task import Skip
@@ -22,15 +20,17 @@ MEANWHILE = ("fixwright.cli.session", "asyncio", "decimal", "http.cookiejar", "i
 
 def main() -> None:
     gc.disable()
-    runner = Runner(os.environ.get("GITHUB_OUTPUT", ""), "", known_secrets(os.environ))
+    runner = action.runner_of(os.environ)
     try:
         if skip := _plain_skip(runner):
-            _end(Outcome("skipped", skip.reason), runner)
+            cli.leave(action.finish(skip, runner))
         _add_libraries()
     except Failure as error:
-        _end(Outcome("failed", str(error)), runner)
+        cli.leave(action.finish(error, runner))
     except KeyboardInterrupt:
-        _end(Outcome("failed", "The job was cancelled.", "cancelled"), runner)
+        cancelled = Outcome("failed", "The job was cancelled.", "cancelled")
+        runner.set_outputs(outputs_of(cancelled, None))
+        cli.leave(action.finish(cancelled, runner))
     sys.argv[:] = ["fixwright", "action"]
     cli.main()
 
@@ -38,7 +38,7 @@ def main() -> None:
 def _plain_skip(runner: Runner) -> Skip | None:
     """The program's own first decision, where the standard library is enough to make it."""
     try:
-        asked = recognise(action._job(os.environ, runner.known), action._inputs(os.environ))
+        _, _, asked = action.decide(os.environ, runner)
     except Failure:
         raise
     except Exception:  # chiefly the want of a Markdown parser, to tell a command from a quotation of one
@@ -53,12 +53,3 @@ def _add_libraries() -> None:
     folder = libraries.provide(os.environ.get("INPUT_PROVIDER", "").strip().lower(), os.environ)
     loading.exception()  # only waits: the program's own import reports any fault
     sys.path.append(str(folder))
-
-
-def _end(outcome: Outcome, runner: Runner) -> None:
-    runner.set_outputs(outputs_of(outcome, None))
-    if outcome.outcome == "failed":
-        runner.error(outcome.reason)
-    else:
-        runner.log(f"Skipped: {outcome.reason}")
-    cli.leave(int(outcome.outcome == "failed"))

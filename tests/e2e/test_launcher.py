@@ -74,7 +74,7 @@ def without_system_python(step):
 def test_an_ordinary_comment_installs_nothing_and_calls_nothing(world, step):
     done = step("Thanks, merged.", {}).run()
     assert (done.code, done.outputs["outcome"]) == (0, "skipped"), done.log
-    assert "/claude" in done.outputs["reason"]
+    assert "/claude" in done.outputs["reason"] and "/claude" in (world.temp / "summary").read_text()
     assert not libraries(world) and not world.github.calls
 
 

@@ -15,7 +15,7 @@ from fixwright.text.writing import sentence
 from fixwright.triggers.events import has_no_secrets, recognise
 from fixwright.values.errors import Failure
 from fixwright.values.secrets import Secrets
-from fixwright.values.task import Job, Skip
+from fixwright.values.task import Job, Skip, Task
 from fixwright.values.work import Outcome
 
 
@@ -52,9 +52,14 @@ def finish(ending: Outcome | Skip | Failure, runner: Runner) -> int:
     return int(outcome.outcome == "failed")
 
 
-def _run(environ: Mapping[str, str], runner: Runner) -> Outcome | Skip:
+def decide(environ: Mapping[str, str], runner: Runner) -> tuple[Job, dict[str, Any], Task | Skip]:
+    """What the event asks for. Unless a comment holds the trigger, this needs no library."""
     job, inputs = _job(environ, runner.known), _inputs(environ)
-    task = recognise(job, inputs)
+    return job, inputs, recognise(job, inputs)
+
+
+def _run(environ: Mapping[str, str], runner: Runner) -> Outcome | Skip:
+    job, inputs, task = decide(environ, runner)
     if isinstance(task, Skip):
         return task
     if has_no_secrets(job) and not model_access(inputs, environ).present:
