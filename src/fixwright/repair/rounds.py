@@ -110,6 +110,7 @@ class _Rounds:
         )
         snapshot, proof = self.judge(run_checks=False)
         subject, summary = _subject_and_summary(kit.secrets.redact(printable(self.words)), ending.stop == "finished")
+        prompt = "" if self.task.source == "terminal" else self.settings.prompt  # a workflow's is in the repository
         run = Run(
             subject=subject or kit.secrets.redact(_fallback_subject(self.task, self.settings)),
             summary=clip(summary, 6000),
@@ -121,7 +122,7 @@ class _Rounds:
             url=kit.job.run_url,
             commands=(),
             notes=tuple(self.notes),
-            request=clip(kit.secrets.redact(f"{self.task.instructions}\n{self.settings.prompt}".strip()), 6000),
+            request=clip(kit.secrets.redact(f"{self.task.instructions}\n{prompt}".strip()), 6000),
         )
         return Work(self.bench.tree.start, snapshot, run, proof)
 
