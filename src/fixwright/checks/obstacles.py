@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from fixwright.values.change import LFS_POINTER
 from fixwright.values.process import Ran, Step
 
 
@@ -118,7 +119,6 @@ _KNOWN_TOOL = re.compile(
     r"|mvn|gradle|ruby|bundle|php|dotnet|c?make|gcc|g\+\+|clang|-.+|/.+"
 )
 _ERROR = re.compile(r"^(?:E +)?[\w.]{0,80}(?:Error|Exception)\b|^error\b|^panic:|^--- FAIL|^FAIL", re.MULTILINE)
-_LFS_POINTER = b"version https://git-lfs."
 # A test ran, and judged the code.
 _ASSERTION = re.compile(
     r"^[ \t]*+(?:E +)?(?:AssertionError\b|assert |expect\(|assertion .{0,40}failed"
@@ -229,7 +229,7 @@ def _lfs_pointer(text: str, paths: Collection[str], read: Callable[[str], bytes 
         return None
     names = set(re.findall(r"[\w.+-]++", text))
     named = (path for path in paths if posixpath.basename(path) in names)
-    return next((path for path in islice(named, 200) if (read(path) or b"").startswith(_LFS_POINTER)), None)
+    return next((path for path in islice(named, 200) if (read(path) or b"").startswith(LFS_POINTER)), None)
 
 
 def _is_our_program(name: str, step: Step, paths: Collection[str]) -> bool:

@@ -90,7 +90,7 @@ class Doctor:
                     passing = isinstance(error, ApiError) and error.passing
                     yield Line("unknown" if passing else "failed", subject, str(error))
         finally:
-            discard(self._session.folder)
+            discard(self._session.folder, patience=2)
 
     @cached_property
     def _session(self) -> Session:

@@ -5,10 +5,8 @@ import re
 
 from fixwright.rules.paths import PathRules
 from fixwright.settings.declaration import Settings
-from fixwright.values.change import SYMLINK, FileChange
+from fixwright.values.change import LFS_POINTER, SYMLINK, FileChange
 from fixwright.values.secrets import Secrets
-
-LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 def kind_objection(guard: str, change: FileChange) -> str | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 REGULAR, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"  # how a file that is stored in Git LFS begins
 
 
 @dataclass(frozen=True)
