@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from fixwright.briefing.finder import survey
+from fixwright.tasks.docs.finder import survey
 
 PARAGRAPH = (
     "Read [the next page](page{next}.md#usage), then call `{package}.json.loads()` in `{path}`. " + "Words. " * 40

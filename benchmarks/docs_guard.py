@@ -16,7 +16,7 @@ from pathlib import Path
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String
 
-from fixwright.rules.prose import beyond_docs, documentable
+from fixwright.tasks.docs.guard import beyond_docs, documentable
 from fixwright.values.change import FileChange
 
 LEXERS = {".py": "python", ".js": "javascript", ".go": "go", ".rs": "rust", ".java": "java", ".c": "c"}

@@ -2,8 +2,8 @@
 
 import time
 
-from fixwright.rules.weakening import weakenings
 from fixwright.values.change import FileChange
+from fixwright.verify.weakening import weakenings
 
 TEST = "def test_{0}():\n    result = total([{0}, 3])  # noqa: B001\n    assert result == {0} + 3\n\n\n"
 

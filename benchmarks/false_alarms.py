@@ -11,8 +11,8 @@ import io
 import subprocess
 import time
 
-from fixwright.rules.weakening import weakenings
 from fixwright.values.change import FileChange
+from fixwright.verify.weakening import weakenings
 
 
 def git(repository: str, *arguments: str, given: bytes = b"") -> bytes:

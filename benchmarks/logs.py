@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from fixwright.text.logs import excerpt
+from fixwright.ecosystems.logs import excerpt
 
 SECONDS_PER_100_MB, EXTRA_MB = 5, 50
 STAMP = "2027-01-02T10:00:01.1234567Z "

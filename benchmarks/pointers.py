@@ -22,9 +22,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from fixwright.briefing.filemap import file_map
-from fixwright.briefing.pointers import pointed_code
-from fixwright.briefing.pointers.languages import is_sidelined, is_source
+from fixwright.work.briefing.filemap import file_map
+from fixwright.work.briefing.pointers import pointed_code
+from fixwright.work.briefing.pointers.languages import is_sidelined, is_source
 
 FIX = re.compile(r"\A.*\b(?:fix(?:e[sd])?|bug(?:fix)?)\b|^fixes:? +(?:#|https:)", re.I | re.M)
 CHORE = re.compile(

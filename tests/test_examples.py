@@ -12,11 +12,11 @@ import pytest
 from cli.samples import CI, SAMPLES, fixwright, repository, write
 from markdown_it import MarkdownIt
 
+from fixwright.ci.document import load
 from fixwright.cli.onboarding.audit import faults, inputs_of
 from fixwright.cli.onboarding.project import Workflow
 from fixwright.settings.config import config_in, read_config
 from fixwright.settings.declaration import OUTPUTS
-from fixwright.triggers.workflow.document import load
 
 ROOT = Path(__file__).parent.parent
 BLOCKS = {

@@ -9,12 +9,12 @@ from fixwright.agent.model import Model
 from fixwright.github.api import Api
 from fixwright.github.comments import Status
 from fixwright.record import Record
-from fixwright.rules.branches import state_ref
 from fixwright.values.clock import Clock
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import State
 from fixwright.values.task import Job
 from fixwright.values.work import Outcome
+from fixwright.workspace.branches import state_ref
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.documents import Documents
 from fixwright.workspace.remote import Remote

@@ -2,20 +2,20 @@
 
 from functools import partial
 
-from fixwright.briefing.agenda import find_agenda
-from fixwright.briefing.prompt import write_briefing
 from fixwright.kit import Kit
+from fixwright.plan.admission import admit
+from fixwright.plan.triage import stale, triage
 from fixwright.publish.claims import claim, rehearse
 from fixwright.publish.delivery import deliver
 from fixwright.publish.place import locate
 from fixwright.publish.upkeep import keep_up
-from fixwright.repair.baseline import reproduce
-from fixwright.repair.bench import open_bench
-from fixwright.repair.rounds import repair
-from fixwright.triggers.admission import admit
-from fixwright.triggers.triage import stale, triage
+from fixwright.tasks.docs.agenda import find_agenda
 from fixwright.values.task import Skip, Task
 from fixwright.values.work import Outcome
+from fixwright.work.baseline import reproduce
+from fixwright.work.bench import open_bench
+from fixwright.work.briefing.prompt import write_briefing
+from fixwright.work.rounds import repair
 
 
 def run(asked: Task, kit: Kit) -> Outcome | Skip:

@@ -3,9 +3,9 @@ import re
 import pytest
 from cli.samples import fixwright, write
 
+from fixwright.ci.document import load
 from fixwright.cli.onboarding.audit import faults
 from fixwright.cli.onboarding.project import Workflow
-from fixwright.triggers.workflow.document import load
 from rig.claude import KEY, error
 from rig.github import NAME, TOKEN
 from rig.remote import git

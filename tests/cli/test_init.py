@@ -3,12 +3,12 @@ import os
 import pytest
 from cli.samples import CI, NODE, PYTHON, SAMPLES, fixwright, repository, write
 
+from fixwright.ci.document import load
+from fixwright.ci.expressions import evaluate
 from fixwright.cli.onboarding.project import Project, Workflow
 from fixwright.cli.onboarding.toolchains import recognise, script
 from fixwright.cli.onboarding.versions import toolchain_step
 from fixwright.settings.config import config_in
-from fixwright.triggers.workflow.document import load
-from fixwright.triggers.workflow.expressions import evaluate
 
 COMMENTS, FAILING = (f".github/workflows/fixwright-{name}.yml" for name in ("comments", "failing-checks"))
 PYTEST = "python -m pytest -q"

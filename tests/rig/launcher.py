@@ -14,10 +14,10 @@ _LIBRARIES = ["anthropic", "genai_prices.data", "git", "github", "httpcore2", "m
 _PRODUCT = [
     "cli.action",
     "cli.session",
-    "checks.obstacles",
-    "rules.dependencies",
-    "rules.weakening",
-    "triggers.breakages",
+    "verify.obstacles",
+    "ecosystems.dependencies",
+    "verify.weakening",
+    "ci.failures",
 ]
 _CONTEXT.set_forkserver_preload([*_LIBRARIES, *(f"fixwright.{name}" for name in _PRODUCT)])
 # Run with `exec`, since the fork server cannot import this folder.

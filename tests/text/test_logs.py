@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixwright.text.logs import excerpt, fingerprint
+from fixwright.ecosystems.logs import excerpt, fingerprint
 
 SAMPLES = Path(__file__).parent / "log_samples"
 CAUSES = {

@@ -11,8 +11,8 @@ from typing import Any
 from fixwright.agent.budget import Budget, prompt_tokens, worst_case
 from fixwright.agent.history import History
 from fixwright.agent.model import Answer, Fault, Model
+from fixwright.agent.tools.dispatcher import Dispatcher
 from fixwright.settings.declaration import Settings
-from fixwright.tools.dispatcher import Dispatcher
 from fixwright.values.clock import Clock, background
 from fixwright.values.errors import Cancelled
 from fixwright.values.secrets import Secrets

@@ -9,10 +9,10 @@ from typing import Any
 from fixwright.cli.environment import known_secrets, model_access, read_environment
 from fixwright.cli.outputs import outputs_of
 from fixwright.github.runner import Runner
+from fixwright.plan.events import has_no_secrets, recognise
 from fixwright.settings.declaration import INPUTS
 from fixwright.settings.parsing import parse_inputs
 from fixwright.text.writing import sentence
-from fixwright.triggers.events import has_no_secrets, recognise
 from fixwright.values.errors import Failure
 from fixwright.values.secrets import Secrets
 from fixwright.values.task import Job, Skip, Task

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from fixwright.agent.model import Script
+from fixwright.agent.tools.editor import NAME as EDITOR
 from fixwright.cli.environment import model_access, read_environment
 from fixwright.cli.run import run_here, tell
 from fixwright.cli.terminal import show
-from fixwright.tools.editor import NAME as EDITOR
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.command import Git
 

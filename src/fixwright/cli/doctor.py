@@ -19,9 +19,6 @@ from fixwright.cli.session import Session
 from fixwright.cli.terminal import current_checkout, on_github, show
 from fixwright.github.api import ApiError
 from fixwright.kit import Kit
-from fixwright.repair.bench import open_bench
-from fixwright.rules.branches import PREFIX
-from fixwright.rules.paths import PathRules
 from fixwright.settings.config import Config, config_in
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.settings.kinds import kinds, resolve
@@ -31,8 +28,11 @@ from fixwright.values.errors import Failure
 from fixwright.values.state import State
 from fixwright.values.task import Job, Task
 from fixwright.values.work import Place
+from fixwright.work.bench import open_bench
+from fixwright.workspace.branches import PREFIX
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.files import discard
+from fixwright.workspace.paths import PathRules
 
 _MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
 

@@ -9,13 +9,13 @@ from urllib.parse import quote
 from fixwright.github import pulls
 from fixwright.github.api import ApiError
 from fixwright.kit import Kit
-from fixwright.rules.branches import SPEND_REF, rivals, state_ref
 from fixwright.settings.declaration import Settings
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
 from fixwright.values.state import Spend
 from fixwright.values.task import Skip, Task
 from fixwright.values.work import Claim, Place
+from fixwright.workspace.branches import SPEND_REF, rivals, state_ref
 
 
 def rehearse(task: Task, place: Place, settings: Settings, kit: Kit) -> None:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from fixwright.checks.judge import Judge
 from fixwright.github import comments, pulls
 from fixwright.kit import Kit
 from fixwright.publish import claims
@@ -15,6 +14,7 @@ from fixwright.text.writing import code, link, prose, sentence
 from fixwright.values.errors import Cancelled, Failure
 from fixwright.values.task import Skip, Task
 from fixwright.values.work import Agenda, Claim, Outcome, Place, Result, Work
+from fixwright.verify.judge import Judge
 from fixwright.workspace.checkout import Checkout
 
 KEPT = "The work is in the `patch` output."

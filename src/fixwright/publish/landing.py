@@ -3,19 +3,19 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from fixwright.checks.judge import Judge
 from fixwright.github import pulls
 from fixwright.kit import Kit
 from fixwright.publish.place import locate
 from fixwright.publish.report import compact
 from fixwright.publish.signing import commit_for_github, merge_commit
-from fixwright.rules.branches import state_ref, variant
 from fixwright.settings.declaration import Settings
 from fixwright.text.writing import disarmed
 from fixwright.values.errors import Failure
 from fixwright.values.state import State
 from fixwright.values.task import Task
 from fixwright.values.work import Agenda, Place, Work
+from fixwright.verify.judge import Judge
+from fixwright.workspace.branches import state_ref, variant
 from fixwright.workspace.command import GitError
 
 TRIES = 4

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from fixwright.github import pulls
 from fixwright.kit import Kit
-from fixwright.rules.branches import PREFIX, branch_for, state_ref, variant
 from fixwright.settings.declaration import Settings
 from fixwright.values.errors import Failure
 from fixwright.values.state import State
 from fixwright.values.task import Task
 from fixwright.values.work import Place, Pull
+from fixwright.workspace.branches import PREFIX, branch_for, state_ref, variant
 
 
 def locate(task: Task, settings: Settings, kit: Kit) -> Place:

@@ -9,14 +9,14 @@ from fixwright.github import comments, pulls
 from fixwright.github.api import ApiError
 from fixwright.kit import Kit
 from fixwright.publish.report import Report
-from fixwright.rules.branches import state_ref
-from fixwright.rules.guard import kind_objection
 from fixwright.settings.declaration import Settings
 from fixwright.text.plain import one_line
 from fixwright.text.writing import disarmed
 from fixwright.values.errors import Failure
 from fixwright.values.state import State
 from fixwright.values.work import Place, Pull
+from fixwright.work.guard import kind_objection
+from fixwright.workspace.branches import state_ref
 
 BEGIN, END = "<!-- fixwright:begin (what is between these marks is rewritten by each run) -->", "<!-- fixwright:end -->"
 SETTING = "Allow GitHub Actions to create and approve pull requests"

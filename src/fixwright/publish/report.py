@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fixwright.checks.trials import ending
 from fixwright.github.comments import LONGEST
 from fixwright.text.plain import clip, count, one_line
 from fixwright.text.writing import cell_block, code, escaped, fenced, link, prose, sentence
 from fixwright.values.process import Ran
 from fixwright.values.state import Command, Proof, Run, State, Trial
+from fixwright.verify.trials import ending
 
 PAGE = LONGEST - 500
 OUTPUT_SIZES = (3000, 500, 0)  # outputs shrink first
@@ -68,7 +68,7 @@ def compact(run: Run, commands: Sequence[Command], proof: Proof, seconds: float)
     """A run and its proof, with no more text than a report can show."""
 
     def short(ran: Ran | None) -> Ran | None:
-        from fixwright.text.logs import excerpt
+        from fixwright.ecosystems.logs import excerpt
 
         return ran and replace(ran, output=excerpt([ran.output.encode()], OUTPUT_SIZES[0]))
 
@@ -114,7 +114,7 @@ def _trial(trial: Trial) -> str:
 
 
 def _files(files: Mapping[str, tuple[str, str]]) -> str:
-    from fixwright.rules.dependencies import notable
+    from fixwright.ecosystems.dependencies import notable
 
     if not files:
         return ""

@@ -5,10 +5,10 @@ from dataclasses import replace
 from fixwright.kit import Kit
 from fixwright.publish.pull import present, report_of
 from fixwright.publish.signing import merge_commit
-from fixwright.rules.branches import state_ref
 from fixwright.settings.declaration import Settings
 from fixwright.values.task import Skip
 from fixwright.values.work import Outcome, Place
+from fixwright.workspace.branches import state_ref
 
 
 def keep_up(skip: Skip, place: Place, settings: Settings, kit: Kit) -> Outcome | Skip:

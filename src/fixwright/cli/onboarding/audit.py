@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fixwright.ci.document import mapping, sequence
+from fixwright.ci.expressions import text
 from fixwright.cli.onboarding.project import Workflow
 from fixwright.cli.onboarding.templates import as_pattern
 from fixwright.settings.declaration import INPUTS, Settings
 from fixwright.settings.parsing import parse_inputs, suggestion
-from fixwright.triggers.workflow.document import mapping, sequence
-from fixwright.triggers.workflow.expressions import text
 from fixwright.values.errors import Failure
 
 _JOB_TOKEN = re.compile(r"(?i)|\$\{\{ *(?:github\.token|secrets\.GITHUB_TOKEN) *\}\}")

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fixwright.triggers.workflow.document import Underivable, load, mapping, sequence
-from fixwright.triggers.workflow.expressions import text
-from fixwright.triggers.workflow.script import commands
-from fixwright.triggers.workflow.tools import Kind, kind_of
+from fixwright.ci.document import Underivable, load, mapping, sequence
+from fixwright.ci.expressions import text
+from fixwright.ci.script import commands
+from fixwright.ci.tools import Kind, kind_of
 from fixwright.workspace.checkout import Checkout
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")

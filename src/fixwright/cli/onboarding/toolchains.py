@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from fixwright.ci.expressions import text
 from fixwright.cli.onboarding.project import Project
-from fixwright.triggers.workflow.expressions import text
 
 Lines = tuple[list[str], list[str]]  # of `setup`, and of `verify`
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fixwright.ci.document import mapping, sequence
+from fixwright.ci.expressions import text
 from fixwright.cli.onboarding.project import Project
-from fixwright.triggers.workflow.document import mapping, sequence
-from fixwright.triggers.workflow.expressions import text
 
 _NUMBER = r"(\d{1,3}(?:\.\d{1,3}){0,2})"
 _BUILDS = ("pom.xml", "build.gradle", "build.gradle.kts", "app/build.gradle", "app/build.gradle.kts")

@@ -1,1 +1,0 @@
-"""Pure guards on paths and diffs."""

@@ -1,6 +1,0 @@
-"""The docs guard: a change may touch prose files, docstrings and comments, and nothing else."""
-
-from fixwright.rules.prose.files import documentable, has_generated_header
-from fixwright.rules.prose.guard import beyond_docs
-
-__all__ = ["beyond_docs", "documentable", "has_generated_header"]

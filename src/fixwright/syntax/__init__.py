@@ -1,0 +1,1 @@
+"""Parsed source, on tree-sitter."""

@@ -1,0 +1,1 @@
+"""The docs task: find what is stale, and change nothing but documentation."""

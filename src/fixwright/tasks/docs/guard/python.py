@@ -1,0 +1,92 @@
+"""Python's syntax tree without its docstrings."""
+
+import ast
+import io
+import re
+import tokenize
+import warnings
+from collections.abc import Hashable, Iterator
+from importlib.util import decode_source
+from itertools import accumulate, pairwise
+
+from fixwright.tasks.docs.guard.directives import directives
+from fixwright.tasks.docs.guard.grammars import CODE, TEXT
+from fixwright.tasks.docs.guard.languages import Language
+from fixwright.tasks.docs.guard.pieces import Piece, UnreadableError, around
+
+_FILENAME = "<repository>"
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_SCRIPT_METADATA = re.compile(r"^# /// [\w-]+$(?:\n#(?!.?///$).*)*+(?:\n# ///$)?", re.MULTILINE)
+# Libraries that run docstrings: the import that gives one away, and the names whose docstrings it reads.
+_RUN_BY = {r"docopt": r"<module>", r"ply": r"[tp]_\w+"}
+
+
+def parse(text: str) -> ast.Module:
+    """Parse a repository's file without printing the compiler's warnings about it."""
+    warnings.filterwarnings("ignore", module=_FILENAME)  # catch_warnings is not safe among threads
+    try:
+        return ast.parse(text, _FILENAME)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise UnreadableError(str(error).replace(f"{_FILENAME}, ", "") or "it is nested too deeply") from error
+
+
+def code_of(source: bytes, language: Language) -> list[tuple[Hashable, int]]:
+    """The nodes of the tree less docstrings, then the comments that are code, each with its line."""
+    try:
+        text = decode_source(source)
+        tree = parse(text)
+        docstrings = _remove_docstrings(tree, text)
+        comments = list(directives(list(_pieces(text, docstrings)), language.directives))
+    except (SyntaxError, ValueError, LookupError, tokenize.TokenError) as error:
+        raise UnreadableError(str(error)) from error
+    return [*_nodes(tree), *comments, *((block, 1) for block in _SCRIPT_METADATA.findall(text))]
+
+
+def _remove_docstrings(tree: ast.Module, text: str) -> list[ast.stmt]:
+    """Take out the string that opens a body, and the one after a module's or a class's attribute."""
+    run = [names for module, names in _RUN_BY.items() if re.search(rf"(?m)^ *+(?:from|import) {module}\b", text)]
+    removed: list[ast.stmt] = []
+    for node in ast.walk(tree):
+        if not isinstance(node, (ast.Module, ast.ClassDef, *_FUNCTIONS)) or not node.body:
+            continue
+        places = [] if re.fullmatch("|".join(run), getattr(node, "name", "<module>")) else [node.body[0]]
+        if not isinstance(node, _FUNCTIONS):
+            places += [below for above, below in pairwise(node.body) if isinstance(above, ast.Assign | ast.AnnAssign)]
+        found = {place for place in places if _is_string(place)}
+        node.body = [statement for statement in node.body if statement not in found]
+        removed += found
+    return removed
+
+
+def _is_string(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+
+
+def _nodes(tree: ast.Module) -> Iterator[tuple[Hashable, int]]:
+    """The tree in source order. Unlike `ast.dump`, this keeps lines and takes any depth."""
+    stack: list[tuple[object, int]] = [(tree, 1)]
+    while stack:
+        node, line = stack.pop()
+        if isinstance(node, ast.AST):
+            line = int(getattr(node, "lineno", line))
+            yield type(node).__name__, line
+            stack += [(getattr(node, field, None), line) for field in reversed(node._fields)]
+        elif isinstance(node, list):
+            stack += [(item, line) for item in ("end of list", *reversed(node))]
+        else:
+            yield (type(node), node), line
+
+
+def _pieces(text: str, docstrings: list[ast.stmt]) -> Iterator[Piece]:
+    starts = [0, 0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    rows = {row for node in docstrings for row in range(node.lineno, (node.end_lineno or 0) + 1)}
+    spans = [
+        (
+            starts[token.start[0]] + token.start[1],
+            starts[token.end[0]] + token.end[1],
+            TEXT if token.type == tokenize.STRING and token.start[0] in rows else CODE,
+        )
+        for token in tokenize.generate_tokens(io.StringIO(text).readline)
+        if token.string.strip() and token.type != tokenize.COMMENT
+    ]
+    return around(text, spans)

@@ -1,0 +1,162 @@
+"""The verdict. Only the checks' exit statuses and the diff set it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fixwright.values.change import FileChange
+from fixwright.values.process import Ran, Step
+from fixwright.values.state import Proof, Trial, Verdict
+from fixwright.verify.trials import Trials, ending
+
+NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
+NO_CHECK = "No check is set. Set `verify` to the command that runs the tests."
+
+
+@dataclass(frozen=True)
+class Plan:
+    origin: str  # the commit that the whole change is judged against
+    checks: tuple[Step, ...] = ()
+    setup: tuple[Step, ...] = ()
+    unchecked: tuple[str, ...] = ()  # why a failed CI step is not among the checks
+    stands_in: bool = False  # the checks stand in for another CI system's, whose command is unknown
+    ci_log: str = ""
+    toolchain: str = ""  # the workflow steps that gave the failed job its tools
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """How one check went before any edit."""
+
+    step: Step
+    before: Ran  # what the verdict compares with
+    now: Ran  # on the tree that the model gets
+    obstacle: str = ""  # why it cannot run here
+    hopeless: bool = False  # and no change to the code could make it
+
+    @property
+    def failing(self) -> bool:
+        return self.now.code != 0 and not self.hopeless
+
+
+class Judge:
+    def __init__(self, plan: Plan, trials: Trials) -> None:
+        self.plan, self.baselines = plan, list[Baseline]()
+        self._trials, self._store = trials, trials.store
+        self._no_sandbox = self._broken = ""
+
+    def begin(self, start: str, from_failure: bool) -> None:
+        """Set up, and run each check before any edit. Whether a check can run here is decided now, once."""
+        if not (self.plan.checks or self.plan.setup):
+            return
+        if problem := self._trials.sandbox.problem():
+            self._no_sandbox = problem
+            return
+        if self.plan.setup and (setup := self._trials.set_up(self.plan.setup, self.plan.origin)).code != 0:
+            self._broken = f"The setup failed ({ending(setup)}); see its output below. "
+        for step in self.plan.checks:
+            before = self._trials.run(step, self.plan.origin, "before the change", self._trials.share(3))
+            obstacle, hopeless = self._obstacle(step, before)
+            now = before if hopeless else self._trials.run(step, start, "at the branch's tip", self._trials.share(3))
+            before = now if from_failure and before.code == 0 else before
+            self.baselines.append(Baseline(step, before, now, obstacle, hopeless))
+
+    @property
+    def seconds(self) -> float:
+        """About how long judging a change will take."""
+        return sum(baseline.now.seconds for baseline in self.baselines if not baseline.hopeless)
+
+    @property
+    def obstacles(self) -> list[str]:
+        """Why some check cannot judge a change here."""
+        found = [self._no_sandbox if self.plan.checks else "", *self.plan.unchecked]
+        return [reason for reason in (*found, *(baseline.obstacle for baseline in self.baselines)) if reason]
+
+    def own_fix(self, start: str, steps: Sequence[Step]) -> list[FileChange]:
+        """What these failing steps wrote themselves, if that makes every check pass."""
+        writes = {c.path: c for step in steps for c in self._trials.writes.get(self._trials.key(step, start), [])}
+        if not writes:
+            return []
+        commit = self._store.commit(self._store.tree_with(start, list(writes.values())), [start])
+        return (
+            list(writes.values()) if all(trial.after and trial.after.code == 0 for trial in self._after(commit)) else []
+        )
+
+    def judge(self, commit: str, run_checks: bool = True) -> Proof:
+        from fixwright.ecosystems.dependencies import relock_command
+        from fixwright.verify.weakening import weakenings
+
+        changes = self._store.changes(self.plan.origin, commit)
+        paths = self._store.entries(self.plan.origin).keys()
+        found = tuple(weakenings(changes, [step.script for step in self.plan.checks], paths))
+        run_checks = run_checks and self._trials.clock.left_for_work > 0
+        trials = self._after(commit) if run_checks else [Trial(b.step.script, b.before) for b in self.baselines]
+        relock = relock_command(changes, paths) if self.plan.checks else None
+        reasons = [f"The change alters dependencies, which are not installed here. Run `{relock}`."] if relock else []
+        reasons += [self._no_sandbox] if self._no_sandbox and self.plan.checks else []
+        reasons += self.plan.unchecked or ([] if self.plan.checks else [NO_CHECK])
+        failing = False
+        for baseline, trial in zip(self.baselines, trials, strict=True):
+            if trial.after and trial.after.code == 0:
+                continue
+            if baseline.obstacle and (not trial.after or self._obstacle(baseline.step, trial.after)[0]):
+                reasons.append(baseline.obstacle)
+            elif not trial.after or (trial.after.code is None and self._trials.clock.left_for_work < 1):
+                reasons.append("The run ended before the check could judge this change.")
+            else:
+                failing = not relock
+        if failing or found or reasons:
+            verdict: Verdict = "failing" if failing else "suspect" if found else "unverified"
+            return Proof(verdict, " ".join(dict.fromkeys(reasons)), tuple(trials), found)
+        if not any(_failed(trial) for trial in trials):
+            trials = self._with_new_tests(trials, changes)
+        if self.plan.stands_in and not any(map(_failed, trials)):
+            return Proof("unverified", NOT_THAT_CHECK, tuple(trials))
+        return Proof("fixed" if any(map(_failed, trials)) else "passing", "", tuple(trials))
+
+    def _after(self, commit: str) -> list[Trial]:
+        trials = []
+        for baseline in self.baselines:
+            # A hang must leave time to mend it.
+            seconds = min(self._trials.share(1), max(self._trials.share(2), 3 * baseline.now.seconds))
+            after = None if baseline.hopeless else self._trials.run(baseline.step, commit, "with the change", seconds)
+            trials.append(Trial(baseline.step.script, baseline.before, after))
+        return trials
+
+    def _with_new_tests(self, trials: list[Trial], changes: list[FileChange]) -> list[Trial]:
+        """The change's tests without the rest of it: if they fail there, they prove the fix."""
+        from fixwright.verify.testfiles import tests_only
+
+        tests = tests_only(changes)
+        if not tests or tests == changes:
+            return trials
+        commit = self._store.commit(self._store.tree_with(self.plan.origin, tests), [self.plan.origin])
+        proved = []
+        for baseline, trial in zip(self.baselines, trials, strict=True):
+            ample = 30 + 10 * baseline.now.seconds  # so that running out of it is a hang
+            seconds = min(ample, self._trials.share(2))
+            ran = self._trials.run(baseline.step, commit, "new tests without the fix", seconds)
+            failed = ran.code or (ran.code is None and seconds > 5 * baseline.now.seconds)
+            proved.append(replace(trial, before=ran, new_tests=True) if failed else trial)
+        return proved
+
+    def _obstacle(self, step: Step, ran: Ran) -> tuple[str, bool]:
+        from fixwright.verify.obstacles import obstacle, shows_failed_test
+
+        if ran.code == 0:
+            return "", False
+        if ran.code is None:
+            return f"The check did not end within {ran.seconds:.0f} s. Raise `timeout_minutes`, or narrow it.", False
+        origin = self.plan.origin
+        found = obstacle(
+            step, ran, self._store.entries(origin).keys(), lambda p: self._store.read(origin, p), self.plan.ci_log
+        )
+        if not found:  # unless CI's own log or a failed test vouches for the failure, the setup may be its cause
+            return "" if self.plan.ci_log or shows_failed_test(ran.output) else self._broken.strip(), False
+        tools = (
+            f" The failed job has `{self.plan.toolchain}`: add that before this step." if self.plan.toolchain else ""
+        )
+        return self._broken + found.reason + tools, found.certain
+
+
+def _failed(trial: Trial) -> bool:
+    return trial.before is not None and trial.before.code != 0
