@@ -62,7 +62,7 @@ class Git:
         finally:
             handle.proc.kill()
         if handle.proc.returncode not in ok:
-            killed = "it was killed" * (handle.proc.returncode < 0)
+            killed = "it was killed" if handle.proc.returncode < 0 else ""
             raise GitError(arguments[0], (errors + output[-2000:]).decode(errors="replace") or killed)
         return bytes(output)
 

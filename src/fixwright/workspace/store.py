@@ -70,7 +70,8 @@ class Store:
         output, at = self.git("cat-file", "--batch", "-z", stdin=joined(list(names))), 0
         found: list[bytes | None] = []
         for name in names:
-            if output.startswith(missing := os.fsencode(f"{name} missing\n"), at):
+            missing = os.fsencode(f"{name} missing\n")
+            if output.startswith(missing, at):
                 found.append(None)
                 at += len(missing)
                 continue
@@ -181,6 +182,12 @@ class Store:
         _set_entries(index, {path: entries.get(path) for path in paths})
         return index.text("write-tree")
 
+    def empty_repository(self) -> Git:
+        """Git in a new folder, where `.gitattributes` files have their usual effect."""
+        folder = self.new_path("repository")
+        _lay_out(folder / ".git", "ref: refs/heads/none", exact=False)
+        return Git(folder).using(GIT_DIR=folder / ".git", GIT_WORK_TREE=folder)
+
     def check_out(self, commit: str, exact: bool) -> tuple[Path, Git]:
         """A new folder that holds this commit as a clean HEAD: its `exact` bytes, or as `.gitattributes` has them.
 
@@ -191,7 +198,8 @@ class Store:
         (folder / ".git/objects/info/alternates").write_bytes(b"".join(os.fsencode(p) + b"\n" for p in self.objects))
         git = Git(folder, self.git.env).using(GIT_WORK_TREE=folder, GIT_INDEX_FILE=index)
         if not exact:
-            _lay_out(converting := self.new_path("git"), commit, exact)
+            converting = self.new_path("git")
+            _lay_out(converting, commit, exact)
             git = git.using(GIT_DIR=converting, GIT_OBJECT_DIRECTORY=self.folder / "objects")
         git("read-tree", "--reset", "-u", commit)
         shutil.copy2(index, folder / ".git/index")
