@@ -168,6 +168,39 @@ def test_a_gateway(world, serve, run):
     assert_delivered(world, run(env | {"ANTHROPIC_CUSTOM_HEADERS": "X-Team: shop"}, model=SONNET), SONNET)
 
 
+PROFILE = f"global.anthropic.{SONNET}"
+NO_RIGHT = "User: arn:aws:sts::1:assumed-role/bot is not authorized to perform: bedrock:CountTokens"
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "status", "said", "states"),
+    [
+        ("bedrock", PROFILE, 200, "", ["ok", "ok"]),
+        ("bedrock", PROFILE, 400, "The provided model identifier is invalid.", ["ok", "unknown"]),
+        ("bedrock", PROFILE, 403, NO_RIGHT, ["ok", "unknown"]),
+        ("bedrock", PROFILE, 403, "The security token included in the request is invalid.", ["failed", "unknown"]),
+        ("bedrock", f"anthropic.{SONNET}", 200, "", ["ok", "failed"]),
+        ("bedrock", SONNET, 400, "The provided model identifier is invalid.", ["ok", "failed"]),
+        ("foundry", "prod", 404, "The API deployment for this resource does not exist.", ["ok", "failed"]),
+        ("anthropic", SONNET, 404, "This model is not open to your account.", ["ok", "failed"]),
+        ("anthropic", SONNET, 400, "This model does not support count_tokens.", ["unknown", "unknown"]),
+    ],
+)
+def test_doctor_says_only_what_counting_tokens_can_tell(tmp_path, serve, provider, model, status, said, states):
+    def counter(request):
+        assert re.search("count.tokens$", request.path), "nothing is paid for"
+        return Response(status, {"message": said, "inputTokens": 9})
+
+    env = dict.fromkeys(
+        ("ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_FOUNDRY_BASE_URL"), serve(counter)
+    )
+    env |= dict.fromkeys(("ANTHROPIC_API_KEY", "ANTHROPIC_FOUNDRY_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"), SECRET)
+    env |= {"AWS_REGION": "eu-west-1", "AWS_EC2_METADATA_DISABLED": "true"}
+    folder = repository(tmp_path, {"a": ""})
+    printed = "".join(fixwright(folder, "doctor", "--provider", provider, "--model", model, **env)[1:])
+    assert re.findall(r"(?m)^. (\w+) +(?:Key|Model):", printed) == states, printed
+
+
 FEDERATED = {"ANTHROPIC_FEDERATION_RULE_ID": "fdrl_1", "ANTHROPIC_ORGANIZATION_ID": "org-1"}
 
 

@@ -48,7 +48,7 @@ def say(text: str) -> dict:
 
 @dataclass
 class Turn:
-    """One answer. `fault` is an HTTP status, or "overloaded" or "hangup" in mid-stream."""
+    """One answer. `fault` is an HTTP status or, in mid-stream, "hangup" or an error's type less `_error`."""
 
     blocks: list[dict] = field(default_factory=list)
     stop: str | None = None
@@ -108,6 +108,10 @@ def complaint(request: dict) -> str | None:
         json.dumps(request, ensure_ascii=False).encode()
     except UnicodeEncodeError:
         return "the request holds a lone surrogate"
+    return malformed(messages) or unbound_thinking(request)
+
+
+def malformed(messages: list[dict]) -> str | None:
     pending: list[str] = []
     for index, message in enumerate(messages):
         blocks = blocks_of(message)
@@ -123,6 +127,11 @@ def complaint(request: dict) -> str | None:
             if block.get("is_error") and not block.get("content"):
                 return f"messages.{index}: empty error result"
         pending = [b["id"] for b in blocks if b["type"] == "tool_use"]
+    return None
+
+
+def unbound_thinking(request: dict) -> str | None:
+    messages = request["messages"]
     for index, message in reversed(list(enumerate(messages))):
         for block in blocks_of(message):
             if block["type"] == "thinking":
@@ -236,7 +245,8 @@ class Claude:
         caching = '"cache_control": {' in json.dumps(request)
         read = max((len(seen) for seen in self._cached if caching and prompt.startswith(seen)), default=0)
         fresh = (len(prompt) - read) // 4
-        self._cached += [prompt] * caching
+        if caching:
+            self._cached.append(prompt)
         self.usage.append(
             {
                 "input_tokens": 0 if caching else fresh,
@@ -275,10 +285,10 @@ class Claude:
             events.append({"type": "content_block_delta", "index": index, "delta": delta})
             if not is_cut:
                 events.append({"type": "content_block_stop", "index": index})
-        if turn.fault == "overloaded":
-            return [*events, {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}]
         if turn.fault == "hangup":
             return events
+        if turn.fault:
+            return [*events, {"type": "error", "error": {"type": f"{turn.fault}_error", "message": "scripted fault"}}]
         closing = {"stop_reason": message["stop_reason"], "stop_sequence": None}
         return [
             *events,

@@ -7,11 +7,12 @@ and parses a call's input again for every piece of it.
 import gc
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
 from fixwright.agent.clients import Access, connect
+from fixwright.agent.faults import broken_stream, refused_request
 from fixwright.agent.model import Answer, Block, Fault
 from fixwright.values.clock import background
 
@@ -21,12 +22,7 @@ _FIELDS = {
     "signature_delta": "signature",
     "input_json_delta": "partial_json",
 }
-_REMEDIES = {
-    401: "The key was rejected. Set a valid `anthropic_api_key`, `ANTHROPIC_API_KEY` or provider credential.",
-    402: "Add credit to the account.",
-    403: "Check that the key may use this model.",
-    404: "Set `model` to your provider's name for it, and check the base URL if you set one.",
-}
+BYTES_PER_TOKEN = 4
 
 
 class Claude:
@@ -35,23 +31,27 @@ class Claude:
         self._client: Future[Any] = background(lambda: _load(access))
 
     def ask(self, request: Mapping[str, Any]) -> Answer:
-        client, opened = self._client.result(), False
+        client = self._client.result()
         import anthropic
 
+        stream, opened = _Stream(), False
         try:
-            with client.messages.create(**request, stream=True) as stream:
+            with client.messages.create(**request, stream=True) as events:
                 opened = True
-                return _assemble(stream)
+                for event in events:
+                    stream.add(event)
+            return stream.answer()
         except anthropic.APIStatusError as error:
-            raise _status_fault(error, opened) from None
+            fault = broken_stream(error, stream.carried()) if opened else refused_request(error)
+            raise fault from None
         except anthropic.APIConnectionError as error:
             sent = opened or "Connect" not in type(error.__cause__).__name__
             message = "The Messages API could not be reached. Check the network, and `ANTHROPIC_BASE_URL` if it is set."
-            raise Fault(message, passing=True, billed=sent) from None
+            raise Fault(message, passing=True, usage=None if sent else {}) from None
         except Fault:
             raise
         except Exception as error:  # each cloud's credential library has errors of its own
-            raise Fault(f"The model request failed: {error}", passing=opened, billed=opened) from None
+            raise Fault(f"The model request failed: {error}", passing=opened, usage=None if opened else {}) from None
 
 
 def _load(access: Access) -> Any:
@@ -62,51 +62,63 @@ def _load(access: Access) -> Any:
         gc.enable()
 
 
-def _status_fault(error: Any, opened: bool) -> Fault:
-    status, body = error.status_code, error.body if isinstance(error.body, dict) else {}
-    inner = body.get("error") if isinstance(body.get("error"), dict) else body
-    said = str(inner.get("message") or error.message)[:400].rstrip(".")  # type: ignore[union-attr]
-    capped = "SpendLimit" in type(error).__name__
-    passing = not capped and (opened or status in (408, 409, 429) or status >= 500)
-    try:
-        wait = max(0.0, float(error.response.headers["retry-after"]))
-    except (KeyError, ValueError):
-        wait = None
-    message = f"The Messages API {'broke off' if opened else f'answered {status}'}: {said}. {_REMEDIES.get(status, '')}"
-    return Fault(message.strip(), passing=passing, billed=opened, status=status, wait=wait)
+class _Stream:
+    """The events of one answer, as far as they have come."""
 
+    def __init__(self) -> None:
+        self._blocks: dict[int, Block] = {}
+        self._pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
+        self._usage: dict[str, int] = {}
+        self._stop_reason, self._detail = "", ""
 
-def _assemble(events: Iterable[Any]) -> Answer:
-    blocks: dict[int, Block] = {}
-    pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
-    usage: dict[str, int] = {}
-    stop, detail = None, ""
-    for event in events:
-        if event.type == "content_block_start":
-            blocks[event.index] = event.content_block.to_dict(exclude_none=True, warnings=False)
-        elif event.type == "content_block_delta" and (name := _FIELDS.get(event.delta.type)):
-            pieces[event.index, name].append(getattr(event.delta, name))
-        elif event.type in ("message_start", "message_delta"):
-            counted = event.message.usage if event.type == "message_start" else event.usage
-            usage |= {
-                kind: number for kind, number in counted.to_dict(warnings=False).items() if isinstance(number, int)
-            }
-            if event.type == "message_delta":
-                stop = event.delta.stop_reason
-                detail = getattr(getattr(event.delta, "stop_details", None), "category", None) or ""
-    if not stop:
-        raise Fault("The Messages API ended its answer early.", passing=True, billed=True)
-    malformed = set()
-    for (index, name), parts in pieces.items():
-        block, text = blocks[index], "".join(parts)
-        if name != "partial_json":
-            block[name] = block.get(name, "") + text
-        elif (arguments := _object(text or "{}")) is None:
-            malformed.add(block["id"])
-        else:
-            block["input"] = arguments
-    content = [block for block in blocks.values() if block["type"] != "text" or block["text"].strip()]
-    return Answer(content, stop, usage, detail, frozenset(malformed))
+    def add(self, event: Any) -> None:
+        if event.type == "message_start":
+            self._count(event.message.usage)
+        elif event.type == "content_block_start":
+            self._blocks[event.index] = event.content_block.to_dict(exclude_none=True, warnings=False)
+        elif event.type == "content_block_delta" and event.delta.type in _FIELDS:
+            name = _FIELDS[event.delta.type]
+            self._pieces[event.index, name].append(getattr(event.delta, name))
+        elif event.type == "message_delta":
+            self._count(event.usage)
+            self._stop_reason = event.delta.stop_reason
+            self._detail = getattr(getattr(event.delta, "stop_details", None), "category", None) or ""
+
+    def _count(self, usage: Any) -> None:
+        counts = usage.to_dict(warnings=False)
+        self._usage |= {kind: number for kind, number in counts.items() if isinstance(number, int)}
+
+    def carried(self) -> dict[str, int]:
+        """The usage of a stream that broke off. Output is counted only at a stream's end, so it is estimated."""
+        if not self._usage:
+            return {}
+        written = "".join("".join(parts) for (_, name), parts in self._pieces.items() if name != "signature")
+        estimate = len(written.encode(errors="replace")) // BYTES_PER_TOKEN
+        return {**self._usage, "output_tokens": max(self._usage.get("output_tokens", 0), estimate)}
+
+    def answer(self) -> Answer:
+        if not self._stop_reason:  # something on the way hung up, and the model may have written on
+            raise Fault("The Messages API ended its answer early.", passing=True, usage=None)
+        if self._stop_reason == "refusal" and not self._blocks:  # it has counts, but is not billed
+            return Answer([], "refusal", {}, self._detail)
+        malformed = self._fill_blocks()
+        content = [block for block in self._blocks.values() if block["type"] != "text" or block["text"].strip()]
+        return Answer(content, self._stop_reason, self._usage, self._detail, malformed)
+
+    def _fill_blocks(self) -> frozenset[str]:
+        """Returns the ids of the calls whose input is not a JSON object."""
+        malformed = set()
+        for (index, name), parts in self._pieces.items():
+            block, text = self._blocks[index], "".join(parts)
+            if name != "partial_json":
+                block[name] = block.get(name, "") + text
+                continue
+            arguments = _object(text or "{}")
+            if arguments is None:
+                malformed.add(block["id"])
+            else:
+                block["input"] = arguments
+        return frozenset(malformed)
 
 
 def _object(text: str) -> dict[str, Any] | None:

@@ -1,11 +1,13 @@
 """The SDK's client for each provider."""
 
 import json
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from fixwright.agent.faults import message_of
 from fixwright.values.errors import Failure
 
 AUDIENCE = "https://api.anthropic.com"
@@ -45,26 +47,32 @@ def connect(access: Access) -> Any:
         raise Failure(
             f"The provider needs more packages. Install Fixwright with its `{access.provider}` extra."
         ) from None
-    environ = access.environ
     try:
-        match access.provider:
-            case "bedrock":
-                return anthropic.AnthropicBedrock(max_retries=0)
-            case "vertex":
-                _require(environ, "Vertex", "CLOUD_ML_REGION")
-                project = _require(environ, "Vertex", "ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT")
-                return anthropic.AnthropicVertex(project_id=project, max_retries=0)
-            case "foundry":
-                _require(environ, "Foundry", "ANTHROPIC_FOUNDRY_RESOURCE", "ANTHROPIC_FOUNDRY_BASE_URL")
-                if access.key or "ANTHROPIC_FOUNDRY_API_KEY" in environ:
-                    return anthropic.AnthropicFoundry(api_key=access.key or None, max_retries=0)
-                token = _require(environ, "Foundry without `anthropic_api_key`", "ANTHROPIC_FOUNDRY_AUTH_TOKEN")
-                return anthropic.AnthropicFoundry(azure_ad_token_provider=lambda: token, max_retries=0)
-        if access.federated and not _IDENTITY_TOKENS & environ.keys():
-            return anthropic.Anthropic(credentials=_federation(environ), max_retries=0)
-        return anthropic.Anthropic(api_key=access.key or None, max_retries=0)
+        return _client(access)
     except (anthropic.AnthropicError, ValueError) as error:
         raise Failure(f"The `{access.provider}` provider is not set up: {error}") from None
+
+
+def _client(access: Access) -> Any:
+    import anthropic
+
+    environ = access.environ
+    match access.provider:
+        case "bedrock":
+            return anthropic.AnthropicBedrock(max_retries=0)
+        case "vertex":
+            _require(environ, "Vertex", "CLOUD_ML_REGION")
+            project = _require(environ, "Vertex", "ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT")
+            return anthropic.AnthropicVertex(project_id=project, max_retries=0)
+        case "foundry":
+            _require(environ, "Foundry", "ANTHROPIC_FOUNDRY_RESOURCE", "ANTHROPIC_FOUNDRY_BASE_URL")
+            if access.key or "ANTHROPIC_FOUNDRY_API_KEY" in environ:
+                return anthropic.AnthropicFoundry(api_key=access.key or None, max_retries=0)
+            token = _require(environ, "Foundry without `anthropic_api_key`", "ANTHROPIC_FOUNDRY_AUTH_TOKEN")
+            return anthropic.AnthropicFoundry(azure_ad_token_provider=lambda: token, max_retries=0)
+    if access.federated and not _IDENTITY_TOKENS & environ.keys():
+        return anthropic.Anthropic(credentials=_federation(environ), max_retries=0)
+    return anthropic.Anthropic(api_key=access.key or None, max_retries=0)
 
 
 def _require(environ: Mapping[str, str], who: str, *names: str) -> str:
@@ -117,7 +125,21 @@ class Probe:
 
 
 def probe(access: Access, model: str) -> Probe:
-    """Counts the tokens of one word, which every provider does for nothing."""
+    """Counts the tokens of one word, which costs nothing."""
+    counted = _count_tokens(access, model)
+    if access.provider != "bedrock" or not counted.key:
+        return counted
+    # Bedrock counts for a model's bare id and runs only its inference profile, so the id's form tells more.
+    is_bare = model.startswith("anthropic.")
+    if is_bare or (model.startswith("claude-") and not counted.model):
+        remedy = "Set `model` to an id that `aws bedrock list-inference-profiles` prints."
+        return Probe(True, False, f"Bedrock runs inference profiles, and `{model}` is none. {remedy}")
+    if counted.model:
+        return counted
+    return Probe(True, None, f"Bedrock counts no tokens for `{model}`, as is usual for a profile. Only a run can tell.")
+
+
+def _count_tokens(access: Access, model: str) -> Probe:
     client = connect(access)
     import anthropic
 
@@ -126,15 +148,20 @@ def probe(access: Access, model: str) -> Probe:
     except anthropic.APIConnectionError:
         return Probe(None, None, "The provider could not be reached. Check the network, and any `*_BASE_URL`.")
     except anthropic.APIStatusError as error:
-        body = error.body if isinstance(error.body, dict) else {}
-        inner = body["error"] if isinstance(body.get("error"), dict) else body
-        status, said = error.status_code, str(inner.get("message") or error.message)[:300].rstrip(".")
-        answered = f"The provider answered {status}: {said}."
-        if status in (401, 402, 403) or "credit" in said:
-            return Probe(False, None, f"{answered} Use a valid key with credit, and with the right to use `{model}`.")
-        if status in (400, 404) and "model" in said.lower() and "count" not in said.lower():
-            return Probe(True, False, f"{answered} Set `model` to the provider's name for it, in place of `{model}`.")
-        return Probe(None, None, f"{answered} Only a run can tell.")  # a gateway need not count tokens
+        return _refused_count(access.provider, model, error.status_code, message_of(error))
     except Exception as error:  # each cloud's credential library has errors of its own
         return Probe(False, None, f"No credentials were obtained: {error}. Sign in to the provider.")
     return Probe(True, True, f"`{model}` is available.")
+
+
+def _refused_count(provider: str, model: str, status: int, said: str) -> Probe:
+    answered = f"The provider answered {status}: {said}."
+    # A role may run a model without the right to count its tokens. AWS knows who is asking by then.
+    if provider == "bedrock" and (status in (400, 404) or "bedrock:CountTokens" in said):
+        return Probe(True, None, answered)
+    if status in (401, 402, 403) or "credit" in said:
+        return Probe(False, None, f"{answered} Use a valid key with credit, and with the right to use `{model}`.")
+    about_counting = re.search(r"(?i)(?<![a-z])count", said)  # a gateway or a region need not count tokens
+    if status in (400, 404) and re.search(r"(?i)model|deployment", said) and not about_counting:
+        return Probe(True, False, f"{answered} Set `model` to the provider's name for it, in place of `{model}`.")
+    return Probe(None, None, f"{answered} Only a run can tell.")

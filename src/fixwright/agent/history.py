@@ -17,9 +17,8 @@ class History:
         self._secrets = secrets
         self._messages: list[Block] = []
         self._sent = 0
-        self.most_tokens = (
-            overhead  # an upper bound on the next prompt: what was last counted, and a token a byte since
-        )
+        # An upper bound on the next prompt: what was last counted, and a token a byte since.
+        self.most_tokens = overhead
 
     def clean(self, text: str) -> str:
         return self._secrets.redact(encodable(text))

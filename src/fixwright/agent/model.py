@@ -17,13 +17,19 @@ class Answer:
 
 
 class Fault(Exception):
-    """A request that gave no whole answer."""
+    """A request that gave no whole answer. `usage` is what it may be billed for; None is unknown."""
 
     def __init__(
-        self, message: str, *, passing: bool = False, billed: bool = False, status: int = 0, wait: float | None = None
+        self,
+        message: str,
+        *,
+        usage: Mapping[str, int] | None,
+        passing: bool = False,
+        status: int = 0,
+        wait: float | None = None,
     ) -> None:
         super().__init__(message)
-        self.passing, self.billed, self.status, self.wait = passing, billed, status, wait
+        self.usage, self.passing, self.status, self.wait = usage, passing, status, wait
 
 
 class Model(Protocol):
