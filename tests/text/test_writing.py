@@ -1,6 +1,7 @@
 """No text escapes its Markdown, its commit message or its log line."""
 
 import re
+from itertools import count
 
 import pytest
 from hypothesis import given, settings
@@ -31,6 +32,7 @@ PIECES = [
         "__",
         "- ",
         "1. ",
+        "\n3. ",
         "> ",
         "# ",
         "---",
@@ -99,6 +101,53 @@ def test_the_runner_finds_no_command_in_the_log(text):
 def test_a_summary_keeps_its_lists_and_code():
     text = "It **dropped** `prices[0]`.\n\n- one\n- two\n\n1. first\n\n```python\nx = 1\n```"
     assert prose(text) == text
+
+
+def as_a_browser_shows(document):
+    """The words, with the number that each item of an ordered list is given."""
+    words, numbers = [], []
+    for token in RENDERER.parse(document):
+        if token.type.endswith("list_open"):
+            numbers.append(count(token.attrs.get("start", 1)) if token.tag == "ol" else None)
+        elif token.type.endswith("list_close"):
+            numbers.pop()
+        elif token.type == "list_item_open" and numbers[-1]:
+            words.append(f"{next(numbers[-1])}.")
+        elif token.type in ("inline", "fence"):
+            words.append("".join(child.content for child in token.children or [token]).strip())
+    return " ".join(words)
+
+
+@pytest.mark.parametrize(
+    ("text", "seen"),
+    [
+        ("1. a\n3. b\n5. c", "1. a 3. b 5. c"),
+        ("2. 甲\n4. 乙", "2. 甲 4. 乙"),
+        ("3. a\n2. b\n2. c", "3. a 2. b 2. c"),
+        ("1. a\n1. b", "1. a 2. b"),
+        ("1. a\n\n7) b", "1. a 7. b"),
+        ("1. a\n\n> 7. b", "1. a 7. b"),
+        ("1. a\n   1. x\n   4. y\n3. ```\n   z\n   ```", "1. a 1. x 4. y 3. z"),
+        ("20270104. a", "20270104. a"),
+    ],
+)
+def test_a_numbered_list_keeps_its_numbers(text, seen):
+    assert as_a_browser_shows(prose(text)) == seen
+
+
+@pytest.mark.parametrize(
+    "text", ["合計に**最初の**商品を含める。", "改为`prices`，不再切片。", "می\u200cخواهم 👩\u200d💻"]
+)
+def test_other_scripts_are_written_as_they_are(text):
+    assert prose(text) == text
+
+
+def test_an_address_ends_at_chinese_punctuation():
+    assert prose("见https://example.com/a。然后重试") == "见`https://example.com/a`。然后重试"
+
+
+def test_a_keyword_straight_after_chinese_closes_nothing():
+    assert not re.search(r"fixes #9|GH-9", code("这个fixes #9") + disarmed("参见GH-9"))
 
 
 def test_trailers_are_not_ours_to_give():

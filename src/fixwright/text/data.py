@@ -2,8 +2,10 @@
 
 import re
 
+_OUR_TAG = re.compile(r"(?i)<(?=\s*/?\s*data\b)")
+
 
 def as_data(about: str, text: str) -> str:
     """Nothing inside can end the element early."""
-    about, text = (re.sub(r"(?i)<(?=\s*/?\s*data\b)", "&lt;", part) for part in (re.sub(r'["\n>]', " ", about), text))
-    return f'<data about="{about}">\n{text}\n</data>'
+    label = re.sub(r'["\n>]', " ", about)
+    return f'<data about="{_OUR_TAG.sub("&lt;", label)}">\n{_OUR_TAG.sub("&lt;", text)}\n</data>'

@@ -3,7 +3,8 @@
 import re
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _BREAKS = re.compile("\r\n?|[\x85\u2028\u2029]")
 
@@ -13,9 +14,14 @@ def encodable(text: str) -> str:
     return _SURROGATES.sub("\ufffd", text)
 
 
-def printable(text: str) -> str:
-    """Text without colour, control or direction characters, and with one kind of line end."""
+def without_controls(text: str) -> str:
+    """Text without colour or control characters, and with one kind of line end."""
     return _CONTROLS.sub("", _BREAKS.sub("\n", _ESCAPES.sub("", encodable(text))))
+
+
+def printable(text: str) -> str:
+    """As `without_controls`, and with nothing that reorders the text around it."""
+    return _REORDERING.sub("", without_controls(text))
 
 
 def clip(text: str, limit: int) -> str:
@@ -38,4 +44,7 @@ def for_log(text: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    ending = "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{ending}"

@@ -1,7 +1,7 @@
 """Other people's text inside our Markdown: it mentions nobody, closes nothing, loads nothing and breaks nothing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from fixwright.text.plain import printable
@@ -10,14 +10,19 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 GAP = "\u200b"  # a backslash or an entity does not disarm a mention; this does
+# `\b` would miss a word that follows Chinese or Japanese text, which has no spaces.
 _CLOSING = re.compile(
-    r"(?i)\b(clo|fi|res)(?=(?:se[sd]?|x(?:e[sd])?|olve[sd]?)[\s:]{0,9}(?:[\w./-]{0,200}#\d|gh-\d|http))"
+    r"(?i)(?<![a-z0-9])(clo|fi|res)(?=(?:se[sd]?|x(?:e[sd])?|olve[sd]?)[\s:]{0,9}(?:[\w./-]{0,200}#\d|gh-\d|http))"
 )
-_REFERENCE = re.compile(r"(?i)(@(?=\w)|#(?=\d)|\bgh(?=-\d)|:(?=//)|\bwww(?=\.))")
+_REFERENCE = re.compile(r"(?i)(@(?=\w)|#(?=\d)|(?<![a-z0-9])(?:gh(?=-\d)|www(?=\.))|:(?=//))")
 _ORDERS = re.compile(r"(?im)(\[(?=(?:skip|no|ci|actions)[ -](?:ci|skip|actions)\])|^[\w-]+-(?=by:|checks:))")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)])|(?=[-+=#:/]))")
-_ADDRESS = re.compile(r"(https?://[^\s<>`]*[^\s<>`.,;:!?)])")
+_AFTER_ADDRESS = (
+    r"\s<>`\u3001-\u3004\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f"  # CJK punctuation needs no space before it
+)
+_ADDRESS = re.compile(rf"(https?://[^{_AFTER_ADDRESS}]*[^{_AFTER_ADDRESS}.,;:!?)])")
+_LANGUAGES = ("diff", "python", "js", "ts", "go", "rust")
 
 
 def _unclosing(text: str) -> str:
@@ -86,23 +91,57 @@ def prose(markdown: str) -> str:
 
 
 def _blocks(parent: "SyntaxTreeNode") -> str:
-    return "\n\n".join(filter(None, map(_block, parent.children)))
+    written, previous = [], ""
+    for node in _unquoted(parent):
+        text = _block(node, follows_list=previous == "ordered_list")
+        if text:
+            written.append(text)
+            previous = node.type
+    return "\n\n".join(written)
 
 
-def _block(node: "SyntaxTreeNode") -> str:
+def _unquoted(parent: "SyntaxTreeNode") -> Iterator["SyntaxTreeNode"]:
+    """A quote could pass for our own verdict, so its blocks stand in its place."""
+    for node in parent.children:
+        if node.type == "blockquote":
+            yield from _unquoted(node)
+        else:
+            yield node
+
+
+def _block(node: "SyntaxTreeNode", follows_list: bool = False) -> str:
     if node.type in ("fence", "code_block"):
         language = node.info.strip()
-        return fenced(node.content, language if language in ("diff", "python", "js", "ts", "go", "rust") else "text")
-    if node.type in ("bullet_list", "ordered_list"):
-        first = int(node.attrs.get("start", 1)) % 10**6
-        marks = (f"{n}. " if node.type == "ordered_list" else "- " for n in range(first, first + len(node.children)))
-        return "\n".join(
-            mark + _blocks(item).replace("\n", "\n" + " " * len(mark))
-            for mark, item in zip(marks, node.children, strict=True)
-        )
+        return fenced(node.content, language if language in _LANGUAGES else "text")
+    if node.type == "ordered_list":
+        return _numbered(node, follows_list)
+    if node.type == "bullet_list":
+        return "\n".join(_item("- ", item) for item in node.children)
     if node.type == "inline":
         return "\n".join(line.strip() for line in _inline(node).split("\n") if line.strip())
-    return _blocks(node)  # a heading or a quote could pass for our own verdict, so both become paragraphs
+    return _blocks(node)  # a heading could pass for our own verdict, so it becomes a paragraph
+
+
+def _item(mark: str, item: "SyntaxTreeNode") -> str:
+    return mark + _blocks(item).replace("\n", "\n" + " " * len(mark))
+
+
+def _numbered(node: "SyntaxTreeNode", follows_list: bool) -> str:
+    """A browser counts on from a list's first number, and joins adjacent lists. Other numbers are written as text."""
+    numbers = [int(item.info) for item in node.children]
+    counted = list(range(numbers[0], numbers[0] + len(numbers)))
+    if set(numbers) == {1}:  # Markdown's way of asking for 1, 2, 3
+        numbers = counted
+    items = zip(numbers, node.children, strict=True)
+    if numbers == counted and not follows_list:
+        return "\n".join(_item(f"{number}. ", item) for number, item in items)
+    return "\n\n".join(_item_as_text(number, item) for number, item in items)
+
+
+def _item_as_text(number: int, item: "SyntaxTreeNode") -> str:
+    begins_with_words = item.children and item.children[0].type == "paragraph" and _block(item.children[0])
+    gap = " " if begins_with_words else "\n\n"
+    return f"{number}\\.{gap}{_blocks(item)}".rstrip()
 
 
 def _inline(parent: "SyntaxTreeNode") -> str:
@@ -113,8 +152,9 @@ def _joined(pieces: Iterable[str]) -> str:
     """Pieces that are each inert, joined so that no two of them make something that is not."""
     line = ""
     for piece in pieces:
-        joins = line[-1:] + piece[:1] == "``" or (line[-1:] in ("@", "#") and piece[:1].isalnum())
-        line += GAP * joins + piece
+        if line[-1:] + piece[:1] == "``" or (line[-1:] in ("@", "#") and piece[:1].isalnum()):
+            line += GAP
+        line += piece
     return line
 
 
@@ -141,4 +181,4 @@ def _pieces(node: "SyntaxTreeNode") -> list[str]:
 def _spaced(text: str) -> str:
     """Escaped text whose leading space stays outside the escape of its first mark."""
     body = text.lstrip()
-    return " " * (body != text) + escaped(body)
+    return escaped(body) if body == text else " " + escaped(body)
