@@ -1,18 +1,25 @@
 """What people said, as the maintainer saw it when giving the command."""
 
+import logging
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 
 from fixwright.github.api import Api, ApiError
 from fixwright.github.comments import is_ours
+from fixwright.text.invisible import visible
 from fixwright.text.plain import clip
-from fixwright.text.reading import read, visible
+from fixwright.text.reading import read
 from fixwright.values.task import Json, Thread
+
+log = logging.getLogger(__name__)
 
 LONGEST_BODY, LONGEST_COMMENT, LONGEST_DISCUSSION = 20_000, 6000, 24_000
 MOST_READ = 2000
-HUNK_LINES = 12
+HUNK_LINES, MOST_HUNK_LINES = 12, 60
+OUTDATED = "outdated: the code below is from an earlier commit, and may have moved or changed"
+OLD_SIDE = "on the old side of the diff: the code below may have been removed or replaced"
 
 
 def opening(title: str, body: str) -> str:
@@ -33,54 +40,89 @@ def comments(api: Api, thread: Thread) -> str:
     return _bounded(found, thread.until)
 
 
-def place_of(comment: Json) -> str:
-    """Where a review comment points: its file, its lines, and the end of its hunk."""
-    last = comment.get("line") or comment.get("original_line")
-    first = comment.get("start_line") or comment.get("original_start_line") or last
-    lines = f":{last}" if first == last else f":{first}-{last}"
-    hunk = visible(comment.get("diff_hunk") or "").split("\n")[-min(60, HUNK_LINES + (last or 0) - (first or 0)) :]
-    return "\n".join([f"{comment['path']}{lines if last else ''}", *(line[:300] for line in hunk)]).strip()
+def place_of(comment: Json, head: str = "") -> str:
+    """Where a review comment points: its file, its lines if they are those of `head`, and the end of its hunk."""
+    return "\n".join([comment["path"] + _lines(comment, head), *_hunk(comment)]).strip()
 
 
-def review(api: Api, thread: Thread) -> str:
+def _lines(comment: Json, head: str) -> str:
+    """A number from another version of the file is left out, since it would be looked up in this one."""
+    last = comment.get("line")
+    if comment.get("subject_type") == "file" or not (last or comment.get("original_line")):
+        return ""
+    if comment.get("side") == "LEFT":
+        return f" ({OLD_SIDE})"
+    if not last or (head and comment.get("commit_id") != head):
+        return f" ({OUTDATED})"
+    first = comment.get("start_line")
+    if first in (None, last) or comment.get("start_side") == "LEFT":
+        return f":{last}"
+    return f":{first}-{last}"
+
+
+def _hunk(comment: Json) -> list[str]:
+    """Without the header's numbers, which stay those of the commit that was reviewed."""
+    last = comment.get("original_line") or comment.get("line") or 0
+    first = comment.get("original_start_line") or comment.get("start_line") or last
+    hunk = re.sub(r"^@@ .*? @@\n?", "", visible(comment.get("diff_hunk") or ""))
+    wanted = min(MOST_HUNK_LINES, HUNK_LINES + max(0, last - first))
+    return [line[:300] for line in hunk.split("\n")[-wanted:]]
+
+
+def review(api: Api, thread: Thread, head: str = "") -> str:
     """The comments of the review that gave the command."""
-    return _bounded(reversed(list(api.pages(f"/pulls/{thread.number}/reviews/{thread.review}/comments"))), "")
+    found = list(api.pages(f"/pulls/{thread.number}/reviews/{thread.review}/comments"))
+    return _bounded(reversed(found), "", head)
 
 
-def feedback(api: Api, number: int, thread: Thread | None) -> str:
+def feedback(api: Api, number: int, thread: Thread | None, head: str = "") -> str:
     """A pull request's reviews, and its comments unless they are the discussion itself."""
+    paths = [f"/pulls/{number}/comments", f"/pulls/{number}/reviews"]
+    if not thread or thread.number != number:
+        paths.append(f"/issues/{number}/comments")
     found: list[Json] = []
-    lists = [f"/pulls/{number}/comments", f"/pulls/{number}/reviews"]
-    for path in lists if thread and thread.number == number else [*lists, f"/issues/{number}/comments"]:
+    for path in paths:
         with suppress(ApiError):
             found += islice(api.newest_first(path), 300)
-    if thread:
-        own = {thread.review, int(thread.command.rpartition("/")[2] or 0)} - {None}
-        found = [
-            c for c in found if c["id"] not in own and c.get("pull_request_review_id") not in {thread.review} - {None}
-        ]
     found.sort(key=lambda comment: (_time(comment), comment["id"]), reverse=True)
-    return _bounded(found, thread.until if thread else "")
+    if not thread:
+        return _bounded(found, "", head)
+    return _bounded((comment for comment in found if not _gave_command(comment, thread)), thread.until, head)
+
+
+def _gave_command(comment: Json, thread: Thread) -> bool:
+    if thread.review and thread.review in (comment["id"], comment.get("pull_request_review_id")):
+        return True
+    return str(comment["id"]) == thread.command.rpartition("/")[2]
 
 
 def _time(comment: Json) -> str:
     return str(comment.get("updated_at") or comment.get("created_at") or comment.get("submitted_at") or "")
 
 
-def _bounded(newest_first: Iterable[Json], until: str) -> str:
+def _bounded(newest_first: Iterable[Json], until: str, head: str = "") -> str:
     kept, room = [], LONGEST_DISCUSSION
     for comment in newest_first:
-        # One that was edited after the command is not what the maintainer read.
-        if is_ours(comment.get("body")) or comment.get("minimized") or (until and _time(comment) > until):
+        body = comment.get("body") or ""
+        if is_ours(body) or comment.get("minimized"):
             continue
-        if text := clip(read(comment.get("body") or "").text, LONGEST_COMMENT):
-            place = f" on {place_of(comment)}\n" if comment.get("path") else ""
-            kept.append(f"[{(comment.get('user') or {}).get('login', 'ghost')}{place}] {text}")
+        if until and _time(comment) > until:
+            log.debug("Comment %s is left out: it was written or edited after the command.", comment["id"])
+            continue
+        text = clip(read(body).text, LONGEST_COMMENT)
+        if text:
+            kept.append(f"[{_heading(comment, head)}] {text}")
             room -= len(kept[-1])
-        if (room := room - len(comment.get("body") or "") // 20) < 0:  # hidden text takes time to read, too
+        room -= len(body) // 20  # hidden text takes time to read, too
+        if room < 0:
             kept[-1:] = ["[Earlier comments are left out.]"]
             break
     return "\n\n".join(reversed(kept))
+
+
+def _heading(comment: Json, head: str) -> str:
+    author = str((comment.get("user") or {}).get("login", "ghost"))
+    return f"{author} on {place_of(comment, head)}\n" if comment.get("path") else author
 
 
 def changed_files(api: Api, number: int) -> list[str]:
