@@ -37,17 +37,24 @@ def parse(option: Option, typed: str | list[str], where: str) -> Any:
     text = (typed if isinstance(typed, str) else "\n".join(typed)).replace("\r\n", "\n").strip()
     if len(text) > LONGEST:
         raise Failure(f"{where} `{option.name}` is over {LONGEST:,} characters. Shorten it, or name a file in it.")
-    text = text if option.name == "prompt" else text.replace("\xa0", " ")
+    if option.name != "prompt":
+        text = text.replace("\xa0", " ")
     try:
         value = _value(option, text)
     except (ValueError, KeyError):
         wanted = _WANTED.get(option.form) or "one of " + ", ".join(f"`{choice}`" for choice in option.choices)
         shown = "" if option.scope == "secret" else f" is `{' '.join(text.split())[:60]}`, but"
         raise Failure(f"{where} `{option.name}`{shown} must be {wanted}.{suggestion(text, option.choices)}") from None
-    for item in value if option.name in _PATTERN_LISTS else ():
-        if remedy := next((remedy for slip, remedy in _NOT_PATTERNS.items() if re.search(slip, item)), None):
-            raise Failure(f"{where} `{option.name}` has `{item[:60]}`, which would match nothing. {remedy}")
+    if option.name in _PATTERN_LISTS:
+        _check_patterns(value, f"{where} `{option.name}`")
     return value
+
+
+def _check_patterns(patterns: Iterable[str], setting: str) -> None:
+    for pattern in patterns:
+        for slip, remedy in _NOT_PATTERNS.items():
+            if re.search(slip, pattern):
+                raise Failure(f"{setting} has `{pattern[:60]}`, which would match nothing. {remedy}")
 
 
 def _value(option: Option, text: str) -> Any:
@@ -55,10 +62,7 @@ def _value(option: Option, text: str) -> Any:
         case "flag":
             return _FLAGS[text.lower()]
         case "count" | "amount":
-            number = float(text.removeprefix("$"))
-            if not 0 < number <= 1e6 or (option.form == "count" and number % 1):
-                raise ValueError
-            return int(number) if option.form == "count" else number
+            return _number(text, whole=option.form == "count")
         case "list":
             return _items(text, r"[,;\s]" if option.name in _LOGIN_LISTS else ",")
         case "choice":
@@ -71,6 +75,13 @@ def _value(option: Option, text: str) -> Any:
         case "text" if "\n" in text:
             raise ValueError
     return text
+
+
+def _number(text: str, whole: bool) -> float:
+    number = float(text.removeprefix("$"))
+    if not 0 < number <= 1e6 or (whole and number % 1):
+        raise ValueError
+    return int(number) if whole else number
 
 
 def _items(text: str, separator: str) -> tuple[str, ...]:

@@ -27,6 +27,14 @@ def file_map(paths: Sequence[str], limit: int = 2_000) -> str:
     whole = {path: _listing(path, folder.names, len(folder.names)) for path, folder in tree.items() if folder.names}
     if _size(whole.values()) <= limit + 1:
         return "\n".join(whole[path] for path in sorted(whole))
+    lines = _opened_to_fit(tree, whole, limit)
+    if _size(lines.values()) > limit + 1:
+        return ""
+    return "\n".join(lines[path] for path in sorted(lines))
+
+
+def _opened_to_fit(tree: dict[str, _Folder], whole: dict[str, str], limit: int) -> dict[str, str]:
+    """Each shown folder's line. `whole` has the line that lists all of a folder's files."""
     lines = {"": _count("", tree[""])}
     queue = [(0.0, "", False)]
     while queue:
@@ -42,7 +50,7 @@ def file_map(paths: Sequence[str], limit: int = 2_000) -> str:
             heapq.heappush(queue, (-_interest(child, tree[child]), child, False))
         if not is_open and len(tree[path].names) > FEW and len(children) == len(tree[path].children):
             heapq.heappush(queue, (priority / 3, path, True))  # the rest of its names can wait
-    return "\n".join(lines[path] for path in sorted(lines)) if _size(lines.values()) <= limit + 1 else ""
+    return lines
 
 
 def _tree(paths: Sequence[str]) -> dict[str, _Folder]:
@@ -52,7 +60,8 @@ def _tree(paths: Sequence[str]) -> dict[str, _Folder]:
         cut = path.rfind("/") + 1
         tree[path[:cut]].names.append(path[cut:])
     for path in list(tree):
-        while path and (path := _parent(path)) not in tree:
+        while path and _parent(path) not in tree:
+            path = _parent(path)
             tree[path] = _Folder()
     for path in sorted(tree, reverse=True):  # children before their parent
         folder = tree[path]
@@ -83,7 +92,8 @@ def _open(path: str, tree: dict[str, _Folder], room: int) -> dict[str, str]:
     if sum(len(child) + 12 for child in children) > (room // 2 if path else room):
         children = heapq.nlargest(FEW, reversed(children), key=lambda child: _interest(child, tree[child]))
     lines = {child: _count(child, tree[child]) for child in children}
-    if (hidden := len(folder.children) - len(children)) or folder.names:
+    hidden = len(folder.children) - len(children)
+    if hidden or folder.names:
         lines[path] = _listing(path, folder.names, FEW) + (f" (+{hidden} folders)" if hidden else "")
     return lines
 
@@ -97,7 +107,8 @@ def _listing(path: str, names: Sequence[str], most: int) -> str:
 
 
 def _count(path: str, folder: _Folder) -> str:
-    return f"{_quoted(path) or './'} ({folder.files} file{'s' * (folder.files != 1)})"
+    noun = "file" if folder.files == 1 else "files"
+    return f"{_quoted(path) or './'} ({folder.files} {noun})"
 
 
 def _quoted(name: str) -> str:
