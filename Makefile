@@ -12,7 +12,7 @@ LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --genera
 
 .PHONY: demo test test-packaging lint bench eval generate lock bubblewrap
 
-demo: $(VENV)/.product
+demo: $(VENV)/.product bubblewrap
 	$(BIN)/fixwright demo
 
 test: $(VENV)/.tools bubblewrap

@@ -96,3 +96,17 @@ def test_unreadable_bytes_are_never_guessed_at():
 def test_only_a_new_syntax_error_is_reported(name, good, bad):
     assert introduced_error(name, good, bad) and introduced_error(name, None, bad)
     assert not introduced_error(name, bad, bad + b"\n") and not introduced_error(name, None, good)
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "result"),
+    [
+        ("Prix\u00a0: l\u2019eau\u202f!", "Prix : l'eau !", "Prix : l'huile !", "Prix\u00a0: l\u2019huile\u202f!"),
+        ("\u201ca\u201d \u2013 b\r\nc\r\n", '"a" - b\nc', '"x" - b\nd', "\u201cx\u201d \u2013 b\r\nd\r\n"),
+        ("say('a')", "say(\u2018a\u2019)", "say(\u2018b\u2019)", "say('b')"),
+        ("it's it\u2019s", "it's", "it is", "it is it\u2019s"),
+        ("it\u2019s", "it\u2019s", "it's", "it's"),
+    ],
+)
+def test_plain_twins_match_typographic_characters_which_stay(text, old, new, result):
+    assert edits.replace(text.encode(), old, new).content.decode() == result

@@ -151,10 +151,11 @@ def test_a_folder_named_codeowners_is_not_protected(world):
     assert world.run(world.comment())["outcome"] == "opened"
 
 
-def test_shell_rename_told_at_the_end(world):
-    world.claude.script([FIX, bash("git mv README.md README.txt")])
+def test_a_rename_in_the_shell_is_whole_and_other_new_files_are_told(world):
+    world.claude.script([FIX, bash("git mv README.md README.txt; echo ran > run.txt")])
     world.run(world.comment())
-    assert "not kept: README.txt" in shown(world.pull["body"])
+    assert world.remote.read(world.head, "README.txt") == SHOP["README.md"].encode()
+    assert "not kept: run.txt" in shown(world.pull["body"])
 
 
 def test_a_check_gets_the_line_ends_that_a_checkout_would(world):

@@ -1,6 +1,8 @@
 """What the terminal commands share: the checkout, its repository on GitHub, and colour."""
 
+import logging
 import re
+import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,24 +30,58 @@ def current_checkout() -> Checkout:
 
 def on_github(checkout: Checkout, environ: Mapping[str, str]) -> tuple[Job, str]:
     """The checkout's repository and the token for it. A token goes only to the host that it was given for."""
-    origin = re.sub(r"^[^/@]+@([^/:]+):", r"ssh://\1/", checkout.origin_url)
-    address = urlsplit(origin)
-    server = environ.get("GITHUB_SERVER_URL") or f"https://{environ.get('GH_HOST', 'github.com')}"
-    server, host = server.rstrip("/"), urlsplit(server).hostname
-    repository = address.path.strip("/").removesuffix(".git") if address.hostname == host else ""
+    server = (environ.get("GITHUB_SERVER_URL") or f"https://{environ.get('GH_HOST', 'github.com')}").rstrip("/")
+    host = urlsplit(server).hostname or ""
+    repository = _repository_on(host, checkout, environ)
     if "GITHUB_SERVER_URL" in environ:  # another CI system may have cloned from a mirror
         repository = repository or environ.get("GITHUB_REPOSITORY", "")
     if not repository:
         raise Failure(f"`origin` is not on {host}. For GitHub Enterprise, set GITHUB_SERVER_URL to its address.")
-    hosted = host == "github.com" or str(host).endswith(".ghe.com")
-    names = ["GITHUB_TOKEN", "GH_TOKEN"] if hosted else ["GH_ENTERPRISE_TOKEN"]
-    names += ["GH_ENTERPRISE_TOKEN"] * (hosted and host != "github.com") + ["GITHUB_TOKEN"] * (
-        "GITHUB_SERVER_URL" in environ
-    )
-    if not (token := next((environ[name].strip() for name in names if name in environ), "")):
-        raise Failure(f"There is no token for {host}. Set {names[0]}, for example to the output of `gh auth token`.")
+    hosted = host == "github.com" or host.endswith(".ghe.com")
     api = environ.get("GITHUB_API_URL") or (f"https://api.{host}" if hosted else f"{server}/api/v3")
-    return Job(checkout.root, repository, server, api.rstrip("/")), token
+    return Job(checkout.root, repository, server, api.rstrip("/")), _token_for(host, hosted, environ)
+
+
+def _token_for(host: str, hosted: bool, environ: Mapping[str, str]) -> str:
+    names = ["GITHUB_TOKEN", "GH_TOKEN"] if hosted else []
+    if host != "github.com":
+        names.append("GH_ENTERPRISE_TOKEN")
+    if "GITHUB_SERVER_URL" in environ:
+        names.append("GITHUB_TOKEN")
+    token = next((environ[name].strip() for name in names if name in environ), "")
+    if not token:
+        raise Failure(f"There is no token for {host}. Set {names[0]}, for example to the output of `gh auth token`.")
+    return token
+
+
+def _repository_on(host: str, checkout: Checkout, environ: Mapping[str, str]) -> str:
+    """`owner/name`, if `origin` leads to this host: as written, through `url.*.insteadOf`, or by an SSH alias."""
+    rewritten = checkout.git.text("ls-remote", "--get-url", "origin", ok=(0, 128))
+    pushed_to = checkout.git.text("remote", "get-url", "--push", "origin", ok=(0, 2, 128))
+    ours = (host, f"ssh.{host}", f"www.{host}")
+    for url in dict.fromkeys([checkout.origin_url, rewritten, pushed_to]):
+        try:
+            address = urlsplit(re.sub(r"^([^/:]+):(?!//)/?", r"ssh://\1/", url))  # scp's form: `[user@]host:path`
+        except ValueError:
+            continue
+        name = address.hostname
+        if name and name not in ours and "ssh" in address.scheme:
+            name = _ssh_host(address.netloc, environ)
+        if name in ours:
+            return address.path.strip("/").removesuffix(".git")
+    return ""
+
+
+def _ssh_host(destination: str, environ: Mapping[str, str]) -> str:
+    """The host that the user's SSH settings give for `[user@]name[:port]`. Nothing is contacted."""
+    command = ["ssh", "-G", "--", re.sub(r":\d*$", "", destination)]
+    try:
+        done = subprocess.run(command, env=environ, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        logging.getLogger(__name__).debug("ssh could not say which host `origin` is on: %s", error)
+        return ""
+    found = re.search(r"(?m)^hostname (\S+)", done.stdout.decode(errors="replace"))
+    return found[1].lower() if found else ""
 
 
 def show(text: str, environ: Mapping[str, str], stream: TextIO | None = None) -> None:

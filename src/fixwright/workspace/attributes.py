@@ -47,6 +47,8 @@ def is_attributes_file(path: str) -> bool:
 
 
 def ask_git(git: Git, paths: Sequence[str]) -> dict[str, FileAttributes]:
+    if not paths:
+        return {}
     names = ("text", "eol", "working-tree-encoding", "filter")
     rows = git.names("check-attr", "-z", "--stdin", *names, stdin=joined(list(paths)))
     values = ["" if value == "unspecified" else value for value in rows[2::3]]
@@ -72,7 +74,7 @@ class Attributes:
         return Attributes(self._store, {path: text for path, text in {**self._files, **edited}.items() if text})
 
     def of(self, paths: Sequence[str]) -> dict[str, FileAttributes]:
-        if not self._files or not paths:
+        if not self._files:
             return dict.fromkeys(paths, FileAttributes())
         return ask_git(self._git, paths)
 

@@ -4,7 +4,7 @@ import logging
 import os
 import stat
 import tempfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -88,7 +88,7 @@ class Checkout:
 
     def unencrypted(self, paths: Sequence[str]) -> list[str]:
         """The files that `git add` would store in plain text here, because their filter is not set up."""
-        found = ask_git(self.git, paths) if paths else {}
+        found = ask_git(self.git, paths)
         return [path for path in found if found[path].encrypted and found[path].filter not in self._filters]
 
     def snapshot(self, store: Store, paths: Sequence[str]) -> str:
@@ -126,7 +126,7 @@ class Checkout:
         While any is left alone, no file is deleted: it could be the other half of a move.
         """
         try:
-            writes, left = self._writes(store, start, tree, merge)
+            writes, left = self.writes(store, start, tree, merge)
             write_all(self.root, writes)
         except OSError as error:
             where = os.path.dirname(error.filename or "") or self.root
@@ -136,7 +136,8 @@ class Checkout:
             ) from None
         return left
 
-    def _writes(self, store: Store, start: str, tree: str, merge: bool) -> tuple[list[Write], list[str]]:
+    def writes(self, store: Store, start: str, tree: str, merge: bool) -> tuple[list[Write], list[str]]:
+        """What `apply` would write, and what it would leave alone."""
         sides = store.differences(start, tree)
         aliases = self._aliases([path for path in sides if not sides[path][1]], sides)
         now = self.snapshot(store, [path for path in sides if path not in aliases])
@@ -146,7 +147,7 @@ class Checkout:
             left = {path for path in conflicts if path in sides}
         changes = store.changes(now, tree, lambda path: path in sides and path not in left)
         found = {change.path: on_disk(self.root, change.path) for change in changes if change.before is not None}
-        converted = [change.path for change in changes if not _as_stored(found.get(change.path), change.before)]
+        converted = self._converted(changes, found)
         old, new = (self._checked_out(store, side, converted) for side in (now, tree))
         writes = []
         for change in changes:
@@ -157,6 +158,15 @@ class Checkout:
                 log.debug("%s is left alone: git does not store all that it holds, or it is not there.", change.path)
                 left.add(change.path)
         return self._unobstructed(writes, left)
+
+    def _converted(self, changes: Sequence[FileChange], found: Mapping[str, OnDisk | None]) -> list[str]:
+        """The files whose working form only git can tell. A file in another encoding may so far hold only ASCII."""
+        attributes = ask_git(self.git, [change.path for change in changes])
+        return [
+            change.path
+            for change in changes
+            if attributes[change.path].encoding or not _as_stored(found.get(change.path), change.before)
+        ]
 
     def _unobstructed(self, writes: list[Write], left: set[str]) -> tuple[list[Write], list[str]]:
         deleted = {write.path for write in writes if not write.new}
@@ -274,7 +284,7 @@ def _write_for(change: FileChange, found: OnDisk | None, old: OnDisk | None, new
     if change.after is None:
         return Write(change.path, found, None)
     content, was = (new.content, old.content) if old and new else (change.after, change.before)
-    if found.content != was and change.new_mode != SYMLINK:
+    if found.content != was and b"\r\n" in found.content and change.new_mode != SYMLINK:
         content = with_line_ends_of(found.content, content)
     return Write(change.path, found, OnDisk(content, _mode_after(change, found.mode)))
 

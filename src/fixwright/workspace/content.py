@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import os
 import re
 from collections import Counter
 
@@ -10,6 +11,7 @@ from fixwright.workspace.attributes import FileAttributes
 
 USE_ASCII = "Write only ASCII there, with the format's own escapes, or say in your summary what a person should add."
 _DECLARED = re.compile(rb"""(?:[^\n]*\n)?[ \t]*(?:#|<\?xml)[^\n]{0,200}?coding[:=][ \t]*["']?([-\w.]+)""")
+_TWO_BYTES = re.compile(rb"[\x81-\xfe][@-~]")  # in Shift JIS, GBK and Big5, the second can look like ASCII
 _BEYOND_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
@@ -48,6 +50,14 @@ def added_characters(before: bytes, after: bytes) -> list[str]:
     """The characters beyond ASCII, written as UTF-8, that `after` has more of."""
     old, new = (Counter(_BEYOND_ASCII.findall(side.decode(errors="surrogateescape"))) for side in (before, after))
     return list(new - old)
+
+
+def alters_foreign_text(before: bytes, after: bytes) -> bool:
+    """Whether an edit to a file that is not UTF-8 adds UTF-8, or begins inside what may be a two-byte character."""
+    if is_utf8(before) or before == after:
+        return False
+    at = len(os.path.commonprefix([before, after]))  # noqa: RUF071 (these are not paths)
+    return bool(added_characters(before, after) or (at and _TWO_BYTES.match(before, at - 1)))
 
 
 def encoding_objection(change: FileChange, attributes: FileAttributes) -> str | None:

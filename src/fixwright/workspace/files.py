@@ -39,7 +39,7 @@ class Files:
         if not real.is_relative_to(self.root):
             raise outside
         path = real.relative_to(self.root).as_posix()
-        if any(_GIT_FOLDER.search(_IGNORED_BY_MACOS.sub("", p)) for p in (path, str(inner.relative_to(self.root)))):
+        if is_gits_own(path) or is_gits_own(str(inner.relative_to(self.root))):
             raise Refusal(f"{typed} is git's own data, which is off limits. Work on the repository's files.")
         return path
 
@@ -94,6 +94,11 @@ class Files:
             yield folder, name
         finally:
             os.close(folder)
+
+
+def is_gits_own(path: str) -> bool:
+    """Whether some file system would take a part of this path for `.git`."""
+    return bool(_GIT_FOLDER.search(_IGNORED_BY_MACOS.sub("", path)))
 
 
 def _make_folder(name: str, inside: int) -> None:

@@ -8,6 +8,7 @@ from fixwright.agent.tools.syntax import introduced_error
 from fixwright.text.plain import count
 from fixwright.values.change import REGULAR
 from fixwright.values.errors import Refusal
+from fixwright.workspace.content import USE_ASCII, alters_foreign_text
 from fixwright.workspace.tree import Tree
 
 NAME = "str_replace_based_edit_tool"
@@ -27,31 +28,52 @@ def _run(tree: Tree, arguments: Arguments) -> Done:
     command = argument(arguments, "command", str)
     if command not in ("view", "create", "str_replace", "insert"):
         raise Refusal("There is no such command. Use view, create, str_replace or insert.")
-    path = tree.resolve(typed := argument(arguments, "path", str))
+    typed = argument(arguments, "path", str)
+    path = tree.resolve(typed)
     if command == "create" and typed.endswith("/"):
         raise Refusal(f"{typed} names a folder. Create a file in it; the folder is made for you.")
+    if tree.encrypted(path):
+        raise Refusal(f"{path} is under a git filter that may encrypt it. It cannot be read or changed here.")
     found = tree.files.get(path)
-    if found is None and (below := tree.under(path) if (tree.root / path).is_dir() else []):
-        if command == "view":
-            return _list(path, below)
-        raise Refusal(f"{path} is a folder. Name a file.")
-    if found is None and command != "create":
-        raise Refusal(
-            f"There is no file {path}.\nSearch for it, or `create` it. Only bash sees installed dependencies."
-        )
-    before, mode = found or (None, REGULAR)
-    if before and b"\0" in before[:8000]:
-        if command == "view":
-            return Done(f"{path} is a binary file of {len(before):,} bytes.", "binary")
-        raise Refusal(f"{path} is a binary file, which the editor cannot change.")
+    if found is None:
+        return _without_file(tree, command, path, arguments)
+    content, mode = found
+    binary = b"\0" in content[:8000]
+    if command == "view" and binary:
+        return Done(f"{path} is a binary file of {len(content):,} bytes.", "binary")
     if command == "view":
-        return _view(edits.lines_of(before or b""), arguments)
+        return _view(edits.lines_of(content), arguments)
+    if binary:
+        raise Refusal(f"{path} is a binary file, which the editor cannot change.")
+    return _change(tree, command, path, content, mode, arguments)
+
+
+def _without_file(tree: Tree, command: str, path: str, arguments: Arguments) -> Done:
+    below = tree.under(path) if (tree.root / path).is_dir() else []
+    if below and command == "view":
+        return _list(path, below)
+    if below:
+        raise Refusal(f"{path} is a folder. Name a file.")
+    if command != "create":
+        raise Refusal(
+            f"There is no file {path}.\nSearch for it, or `create` it. Only bash and search see installed dependencies."
+        )
+    return _change(tree, command, path, None, REGULAR, arguments)
+
+
+def _change(tree: Tree, command: str, path: str, before: bytes | None, mode: str, arguments: Arguments) -> Done:
     edited = _edit(command, before or b"", arguments)
+    if alters_foreign_text(before or b"", edited.content):
+        raise Refusal(
+            f"{path} is not UTF-8, and its encoding is not known.\n{USE_ASCII} "
+            "Keep each \ufffd, and the character after it, as it is."
+        )
     diff = tree.apply({path: (edited.content, mode)})
     if not diff:
         return Done("That changes nothing: the file already reads so.", "no change")
     answer = f"Wrote {path}." if command == "create" else _around(path, edited)
-    if error := introduced_error(path, before, edited.content):
+    error = introduced_error(path, before, edited.content)
+    if error:
         answer += f"\nThe file now has a syntax error: {error}"
     return Done(answer, _tally(diff), diff)
 
@@ -101,12 +123,18 @@ def _view(lines: list[str], arguments: Arguments) -> Done:
 def _list(folder: str, paths: list[str]) -> Done:
     prefix = "" if folder == "." else f"{folder}/"
     for depth in (2, 1):
-        parts = (path.removeprefix(prefix).split("/", depth) for path in paths)
-        sizes = Counter("/".join(part[:depth]) + "/" * (len(part) > depth) for part in parts)
+        sizes = Counter(_shortened(path.removeprefix(prefix), depth) for path in paths)
         if len(sizes) <= 300:
             break
     rows = [
         f"{prefix}{name} ({count(size, 'file')})" if name[-1] == "/" else prefix + name for name, size in sizes.items()
     ]
-    more = [f"[{len(rows) - 300:,} more. Search by name to narrow this.]"] * (len(rows) > 300)
-    return Done("\n".join(rows[:300] + more), count(len(paths), "file"))
+    if len(rows) > 300:
+        rows[300:] = [f"[{len(rows) - 300:,} more. Search by name to narrow this.]"]
+    return Done("\n".join(rows), count(len(paths), "file"))
+
+
+def _shortened(path: str, depth: int) -> str:
+    """The path, or the folder at this depth that holds it."""
+    parts = path.split("/")
+    return "/".join(parts[:depth]) + "/" if len(parts) > depth else path

@@ -1,10 +1,12 @@
 """Edits that change only the bytes they name.
 
 The model sees a file with plain line ends, no BOM, and U+FFFD for each byte that is not UTF-8. An edit is matched
-against that view and then mapped back, so all of those survive.
+against that view and then mapped back, so all of those survive. So do typographic spaces, quotes and dashes, for
+which the model often types their plain twins.
 """
 
 import difflib
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -12,6 +14,13 @@ from fixwright.text.plain import encodable
 from fixwright.values.errors import Refusal
 
 BOM = b"\xef\xbb\xbf"
+_TWINS = {
+    " ": "\u00a0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000",
+    "'": "\u2018\u2019\u201a\u201b\u02bc\u2032",
+    '"': "\u201c\u201d\u201e\u201f\u2033",
+    "-": "\u2010\u2011\u2012\u2013\u2014\u2212",
+}
+_PLAIN = {ord(twin): plain for plain, twins in _TWINS.items() for twin in twins}
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,11 @@ def replace(content: bytes, old: str, new: str) -> Edited:
     mark, text = _split(content)
     literal = "\r" in old and old in text
     view, old = (text, old) if literal else (_seen(text), _seen(old))
-    at = _only_match(view, old)
+    if old in view:
+        at = _only_match(view, old)
+    else:
+        at = _only_match(view.translate(_PLAIN), old.translate(_PLAIN))
+        new = _with_twins(view[at : at + len(old)], old, new)
     if literal:
         return _splice(mark, text, at, at + len(old), new)
     start, end = _position(text, view, at), _position(text, view, at + len(old))
@@ -109,6 +122,17 @@ def _in_style(old: str, new: str, line_end: str) -> str:
     return "".join(result)
 
 
+def _with_twins(found: str, old: str, new: str) -> str:
+    """`new`, with the file's own characters wherever it repeats `old`, which is `found` as the model typed it."""
+    before, after = (re.findall(r"\w+|\W", text) for text in (old, new))
+    starts = [0, *itertools.accumulate(map(len, before))]
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=len(after) > 2000)
+    return "".join(
+        found[starts[i1] : starts[i2]] if kind == "equal" else "".join(after[j1:j2])
+        for kind, i1, i2, j1, j2 in matcher.get_opcodes()
+    )
+
+
 def _with_bytes(old: str, new: str) -> str:
     hidden = re.findall("[\udc80-\udcff\ufffd]", old)
     if "\ufffd" not in new or set(hidden) <= {"\ufffd"}:
@@ -121,12 +145,16 @@ def _with_bytes(old: str, new: str) -> str:
 
 def _only_match(view: str, old: str) -> int:
     found: list[int] = []
-    while len(found) <= 20 and (at := view.find(old, found[-1] + 1 if found else 0)) >= 0:
+    at = view.find(old)
+    while at >= 0 and len(found) <= 20:
         found.append(at)
+        at = view.find(old, at + 1)
     if not found:
         raise Refusal(f"`old_str` was not found.\nIt must match exactly, whitespace included.{_nearest(view, old)}")
     if len(found) > 1:
-        lines = ", ".join(str(view.count("\n", 0, at) + 1) for at in found[:20]) + ", and more" * (len(found) > 20)
+        lines = ", ".join(str(view.count("\n", 0, at) + 1) for at in found[:20])
+        if len(found) > 20:
+            lines += ", and more"
         raise Refusal(f"`old_str` matches at lines {lines}.\nInclude more of the text around the one that you mean.")
     return found[0]
 

@@ -31,20 +31,34 @@ def _run(tree: Tree, arguments: Arguments) -> Done:
     path = tree.resolve(argument(arguments, "path", str), follow=False)
     if path == ".":
         raise Refusal("That is the whole repository. Name a file or a folder in it.")
-    below = [name for name in tree.dropped if name.startswith(f"{path}/")] if command == "keep" else None
-    names = [path] if tree.files.get(path) else tree.under(path) if below is None else below
-    found = {name: content for name in names if (content := tree.files.get(tree.resolve(name, follow=False)))}
+    found = _named(tree, command, path)
     if not found:
         raise Refusal(f"There is nothing to {command} at {path}. Check the name with the search tool.")
     wanted: Wanted = dict(found) if command == "keep" else dict.fromkeys(found)
     if command == "move":
-        to = tree.resolve(argument(arguments, "to", str), follow=False)
-        moved = {to + name.removeprefix(path): content for name, content in found.items()}
-        if taken := [name for name in moved if name == "." or tree.tracks(name)]:
-            raise Refusal(f"{taken[0]} already exists. Delete it first, or choose another name.")
-        wanted |= moved
+        wanted |= _moved(tree, found, path, tree.resolve(argument(arguments, "to", str), follow=False))
     diff = tree.apply(wanted)
     for name in wanted:
         if wanted[name] is None:
             tree.files.put(name, None)  # also one that was never tracked
     return Done(f"Done: {count(len(found), 'file')}.", count(len(found), "file"), diff)
+
+
+def _named(tree: Tree, command: str, path: str) -> Wanted:
+    """The file at `path`, or those in that folder."""
+    if tree.files.get(path):
+        names = [path]
+    elif command == "keep":
+        names = [name for name in tree.dropped if name.startswith(f"{path}/")]
+    else:
+        names = tree.under(path)
+    found = {name: tree.files.get(tree.resolve(name, follow=False)) for name in names}
+    return {name: content for name, content in found.items() if content}
+
+
+def _moved(tree: Tree, found: Wanted, path: str, to: str) -> Wanted:
+    moved = {to + name.removeprefix(path): content for name, content in found.items()}
+    for name in moved:
+        if name == "." or tree.tracks(name):
+            raise Refusal(f"{name} already exists. Delete it first, or choose another name.")
+    return moved

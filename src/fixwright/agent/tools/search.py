@@ -2,10 +2,13 @@
 
 import fnmatch
 import re
-from contextlib import suppress
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 
 from fixwright.agent.tools.base import Arguments, Done, Tool, argument, schema
+from fixwright.agent.tools.installed import Installed
+from fixwright.sandbox import Sandbox
 from fixwright.text.plain import count
 from fixwright.values.errors import Refusal
 from fixwright.workspace.command import GitError
@@ -19,43 +22,83 @@ DECLARATION = {
 }
 
 
-def search(tree: Tree) -> Tool:
-    return Tool(DECLARATION, _describe, lambda arguments: _run(tree, arguments))
+@dataclass(frozen=True)
+class _Query:
+    pattern: str
+    where: str
+    names: bool
+
+    @property
+    def pathspec(self) -> str:
+        return f":(glob)./{self.where}" if "**" in self.where else f"./{self.where}"
+
+
+def search(tree: Tree, sandbox: Sandbox | None = None) -> Tool:
+    """With a `sandbox`, the installed dependencies are searched when nothing in the repository matches."""
+    installed = Installed(tree, sandbox, MOST + 1, WIDEST) if sandbox else None
+    return Tool(DECLARATION, _describe, lambda arguments: _run(tree, installed, _query(tree, arguments)))
 
 
 def _describe(arguments: Arguments) -> tuple[str, str]:
     return "search", " in ".join(str(arguments[name]) for name in ("pattern", "path") if arguments.get(name))
 
 
-def _run(tree: Tree, arguments: Arguments) -> Done:
+def _query(tree: Tree, arguments: Arguments) -> _Query:
     pattern = argument(arguments, "pattern", str)
     if not pattern or len(pattern) > 2000 or re.search("[\0\n]", pattern):
         raise Refusal("`pattern` must be one line of at most 2,000 characters.")
     where = tree.resolve(argument(arguments, "path", str, ".") or ".")
-    found = (_names if argument(arguments, "names", bool, False) else _lines)(tree, pattern, where)
+    return _Query(pattern, where, argument(arguments, "names", bool, False))
+
+
+def _run(tree: Tree, installed: Installed | None, query: _Query) -> Done:
+    found = _names(tree, query) if query.names else _either_way(query, lambda syntax: _lines(tree, syntax, query))
+    folders = _in_reach(installed.folders, query.where) if installed else []
+    if not installed or not folders:
+        return _answer(found, [])
+    listed = ", ".join(folders[:5])
+    if found:
+        return _answer(found, [f"[Installed dependencies were passed over. To search one, give it as path: {listed}]"])
+    if query.names:
+        found = installed.names(query.pattern, query.where)
+    else:
+        found = _either_way(query, lambda syntax: installed.lines(syntax, query.pattern, query.pathspec))
+    return _answer(found, [f"[Nothing in the repository matches, so installed dependencies were searched: {listed}]"])
+
+
+def _in_reach(folders: list[str], where: str) -> list[str]:
+    """The folders in which a search of `where` could find something."""
+    fixed = "" if where == "." else re.split(r"[*?\[]", f"{where}/")[0]
+    return [folder for folder in folders if f"{folder}/".startswith(fixed) or fixed.startswith(f"{folder}/")]
+
+
+def _answer(found: list[str], notes: list[str]) -> Done:
     if len(found) > MOST:
-        return Done(
-            "\n".join([*found[:MOST], "[More matches are not shown. Narrow the search.]"]), f"over {MOST} matches"
-        )
-    return Done("\n".join(found) or "No matches.", count(len(found), "match"))
+        rows = [*found[:MOST], "[More matches are not shown. Narrow the search.]", *notes]
+        return Done("\n".join(rows), f"over {MOST} matches")
+    return Done("\n".join([*(found or ["No matches."]), *notes]), count(len(found), "match"))
 
 
-def _names(tree: Tree, pattern: str, where: str) -> list[str]:
-    fits = re.compile(f"(?:.*/)?{fnmatch.translate(pattern.replace('**/', '*').lower())}").match
-    paths = tree.under(where) or fnmatch.filter(tree.paths, where)
-    return [path for path in paths if pattern.lower() in path.lower() or fits(path.lower())]
+def _names(tree: Tree, query: _Query) -> list[str]:
+    pattern = query.pattern.lower()
+    fits = re.compile(f"(?:.*/)?{fnmatch.translate(pattern.replace('**/', '*'))}").match
+    paths = tree.under(query.where) or fnmatch.filter(tree.paths, query.where)
+    return [path for path in paths if pattern in path.lower() or fits(path.lower())]
 
 
-def _lines(tree: Tree, pattern: str, where: str) -> list[str]:
-    def grep(syntax: str) -> bytes:
-        spec = f"{':(glob)' * ('**' in where)}./{where}"
-        return tree.grep(["-z", "-n", "--column", syntax, "-e", pattern, "--", spec], limit=4_000_000)
+def _either_way(query: _Query, grep: Callable[[str], list[str]]) -> list[str]:
+    """As a regular expression, and failing that as it stands, which is how `total(prices)` is meant."""
+    try:
+        found = grep("-P")
+    except GitError:
+        found = []
+    if not found and re.search(r"[(\[*+?$^|]", query.pattern):
+        return grep("-F")
+    return found
 
-    output = b""
-    with suppress(GitError):
-        output = grep("-P")
-    if not output and re.search(r"[(\[*+?$^|]", pattern):
-        output = grep("-F")  # such as `total(prices)`, which was meant as it stands
+
+def _lines(tree: Tree, syntax: str, query: _Query) -> list[str]:
+    output = tree.grep(["-z", "-n", "--column", syntax, "-e", query.pattern, "--", query.pathspec], limit=4_000_000)
     found = []
     for row in islice(re.finditer(rb"(?m)^([^\0\n]++)\0(\d+)\0(\d+)\0(.*)", output), MOST + 1):
         path, number, column, text = row.groups()
