@@ -163,3 +163,10 @@ def test_a_check_gets_the_line_ends_that_a_checkout_would(world):
     world.claude.script(FIX)
     job = world.run(world.comment(), verify=f"grep -q $'\\r' cart.py\ngit diff --exit-code HEAD\n{CHECK}")
     assert job["verdict"] == "fixed" and world.remote.read(world.head, "cart.py") == FIXED
+
+
+def test_keeping_a_folder_that_the_shell_moved_is_no_error(world):
+    world.remote.commit("main", {"old/a.md": "a\n"})
+    world.claude.script([bash("mv old new"), files("keep", "new")])
+    world.run(world.comment(), verify="true")
+    assert not world.claude.results[1][0] and world.remote.read(world.head, "new/a.md") == b"a\n"

@@ -185,8 +185,13 @@ def _fill(spare: Path, wanted: OnDisk, replaced: Path | None) -> None:
 def _signals_held() -> Iterator[list[int]]:
     """Note the signals that would end the program, and deliver them afterwards."""
     arrived: list[int] = []
+
+    def deliver() -> None:
+        if arrived:
+            signal.raise_signal(arrived[0])
+
     with ExitStack() as stack:
-        stack.callback(lambda: arrived and signal.raise_signal(arrived[0]))
+        stack.callback(deliver)
         if threading.current_thread() is threading.main_thread():
             for number in signal.Signals:
                 if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:

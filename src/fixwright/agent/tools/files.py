@@ -50,6 +50,7 @@ def _named(tree: Tree, command: str, path: str) -> Wanted:
         names = [path]
     elif command == "keep":
         names = [name for name in tree.dropped if name.startswith(f"{path}/")]
+        names = names or tree.under(path)  # a folder that the shell moved is kept already
     else:
         names = tree.under(path)
     found = {name: tree.files.get(tree.resolve(name, follow=False)) for name in names}
