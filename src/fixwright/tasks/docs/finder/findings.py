@@ -22,4 +22,5 @@ class Survey:
     style: str | None
 
 
+Fault = tuple[float, str, str]  # a reference's score, the name that identifies it, and the message
 Scored = tuple[float, Finding]  # the higher the score, the more a reader gains from the fix

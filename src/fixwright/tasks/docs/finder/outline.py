@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from fixwright.tasks.docs.guard.pieces import UnreadableError
-from fixwright.tasks.docs.guard.python import parse
+from fixwright.tasks.docs.guard.python import FUNCTIONS, dotted_name, parse
 
 _STRING = "|".join(
     [
@@ -89,7 +89,7 @@ class Module:
 
 def outline(path: str, text: str, ours: bool) -> Module:
     """Outline a file. One that does not parse defines nothing that we know of."""
-    text = text.replace("\r\n", "\n") + "\n\n"
+    text = text + "\n\n"
     for source in (_FUNCTION_OR_LINE.sub(_without_body, text), text):
         try:
             scope = _read(parse(source).body, Scope(), "")
@@ -101,7 +101,7 @@ def outline(path: str, text: str, ours: bool) -> Module:
 
 
 def _without_body(match: re.Match[str]) -> str:
-    """Function bodies are most of the time that parsing takes, and tell us nothing. Line numbers are kept."""
+    """Function bodies tell us nothing, and parsing them would double the time. Line numbers are kept."""
     if not match["head"]:
         return match[0]
     return match["head"] + (match["docstring"] or "0") + "\n" * match["body"].count("\n")
@@ -109,32 +109,45 @@ def _without_body(match: re.Match[str]) -> str:
 
 def _read(body: list[ast.stmt], scope: Scope, prefix: str) -> Scope:
     for node in body:
-        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             scope.definitions.setdefault(node.name, []).append(_define(node, prefix))
-        elif isinstance(node, ast.Import):
-            for alias in node.names:
-                top = alias.name.partition(".")[0]
-                scope.imports[alias.asname or top] = alias.name if alias.asname else top
-        elif isinstance(node, ast.ImportFrom):
-            source = "." * node.level + (f"{node.module}." if node.module else "")
-            scope.stars += [source for alias in node.names if alias.name == "*"]
-            scope.imports |= {alias.asname or alias.name: source + alias.name for alias in node.names}
-        elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            _import(node, scope)
+        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
             _assign(node, scope)
-        elif isinstance(node, ast.If) and _dotted(getattr(node.test, "left", node.test)) == "__name__":
-            continue
-        elif not isinstance(node, ast.Expr):
-            for part in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):
-                for block in ("body", "orelse", "finalbody"):
-                    _read(getattr(part, block, []), scope, prefix)
-            if isinstance(alias_name := getattr(node, "name", None), ast.Name):  # `type X = ...`
-                scope.variables.add(alias_name.id)
+        elif type(node).__name__ == "TypeAlias":  # Python 3.11 has no such class
+            scope.variables.add(dotted_name(next(ast.iter_child_nodes(node))))
+        elif not _is_main_block(node):
+            _read(_inner_statements(node), scope, prefix)
     return scope
+
+
+def _is_main_block(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and dotted_name(getattr(node.test, "left", node.test)) == "__name__"
+
+
+def _inner_statements(node: ast.stmt) -> list[ast.stmt]:
+    """Those in each branch of an `if`, a `try` or the like."""
+    parts = (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ()))
+    return [inner for part in parts for block in ("body", "orelse", "finalbody") for inner in getattr(part, block, ())]
+
+
+def _import(node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            top = alias.name.partition(".")[0]
+            scope.imports[alias.asname or top] = alias.name if alias.asname else top
+        return
+    source = "." * node.level + (f"{node.module}." if node.module else "")
+    for alias in node.names:
+        scope.imports[alias.asname or alias.name] = source + alias.name
+        if alias.name == "*":
+            scope.stars.append(source)
 
 
 def _assign(node: ast.Assign | ast.AnnAssign | ast.AugAssign, scope: Scope) -> None:
     targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-    names = {_dotted(item) for target in targets for item in getattr(target, "elts", [target])}
+    names = {dotted_name(item) for target in targets for item in getattr(target, "elts", [target])}
     scope.variables |= names
     if "__all__" in names and isinstance(node.value, ast.List | ast.Tuple):
         listed = [str(item.value) for item in node.value.elts if isinstance(item, ast.Constant)]
@@ -142,24 +155,13 @@ def _assign(node: ast.Assign | ast.AnnAssign | ast.AugAssign, scope: Scope) -> N
 
 
 def _define(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, prefix: str) -> Definition:
-    decorators = tuple(map(_dotted, node.decorator_list))
+    decorators = tuple(map(dotted_name, node.decorator_list))
     found = Definition(prefix + node.name, node.lineno, ast.get_docstring(node, clean=False), decorators)
     if isinstance(node, ast.ClassDef):
-        found.bases = tuple(map(_dotted, node.bases))
+        found.bases = tuple(map(dotted_name, node.bases))
         found.scope = _read(node.body, Scope(), f"{found.name}.")
     else:
         takes = node.args
         starred = [stars + item.arg for stars, item in (("*", takes.vararg), ("**", takes.kwarg)) if item]
         found.parameters = (*(item.arg for item in takes.posonlyargs + takes.args + takes.kwonlyargs), *starred)
     return found
-
-
-def _dotted(node: ast.expr) -> str:
-    """The name that an expression starts from: `a.b` for `a.b[c]` and `a.b(c)`."""
-    if isinstance(node, ast.Name):
-        return node.id
-    if isinstance(node, ast.Attribute):
-        return f"{_dotted(node.value)}.{node.attr}"
-    if isinstance(node, ast.Subscript | ast.Call):
-        return _dotted(node.value if isinstance(node, ast.Subscript) else node.func)
-    return "?"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # A link's target, a Sphinx document, a span of code, a name that must be importable, or a line of a code block.
 Form = Literal["link", "document", "code", "name", "line"]
@@ -23,6 +24,17 @@ _DIRECTIVE_FORMS: dict[str, Form] = {
     **dict.fromkeys(("image", "figure", "include", "literalinclude"), "link"),
     **dict.fromkeys(("automodule", "autoclass", "autofunction", "autoexception", "automethod", "autodata"), "name"),
 }
+_CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "doctest", "testcode", "parsed-literal")
+_OTHER_BLOCKS = ("toctree", "raw", "deprecated", "versionchanged", "versionremoved")
+_PAST = re.compile(
+    r"remov|deprecat|renam|replac|former|previous|no longer|used to|\bmoved\b|\b(old|legacy|was)\b", re.I
+)
+_IMAGINED = re.compile(
+    r"\b(creat\w+|add(?! up)|new|e\.g|for (example|instance)|such as|like|say|suppose|imagine|your|generat\w+|sav\w+"
+    r"|writ\w+|named|called|if you)\b",
+    re.I,
+)
+PLACEHOLDER = re.compile(r"(?<![a-z])(foo|bar|baz|my|your|some|xx+|xyz|path/to|name\b|new[_-])|[a-z]?X{2}", re.I)
 
 
 class Mention(NamedTuple):
@@ -33,9 +45,27 @@ class Mention(NamedTuple):
     line: int
     passage: str
 
+    @property
+    def before(self) -> str:
+        """The words that lead up to it. For a line of a code block, that is the block's introduction."""
+        return self.passage.partition(self.text)[0][-150:]
+
+    @property
+    def after(self) -> str:
+        return self.passage.partition(self.text)[2][:100]
+
+    @property
+    def is_past(self) -> bool:
+        return bool(_PAST.search(self.before) or _PAST.search(self.after))
+
+    @property
+    def is_imagined(self) -> bool:
+        """Whether it belongs to an example, or to the reader's own project."""
+        return bool(_IMAGINED.search(self.before))
+
 
 @dataclass
-class Page:
+class PageOutline:
     """`anchors` is None when the page has headings that we cannot see."""
 
     mentions: list[Mention] = field(default_factory=list)
@@ -47,9 +77,9 @@ def slug(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.lower())
 
 
-def read_page(path: str, text: str) -> Page:
+def read_page(path: str, text: str) -> PageOutline:
     """Parse a page by its file's ending."""
-    return Page(list(_restructured(text))) if path.lower().endswith(".rst") else _markdown(text)
+    return PageOutline(list(_restructured(text))) if path.lower().endswith(".rst") else _markdown(text)
 
 
 @cache
@@ -59,76 +89,108 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").enable("table")
 
 
-def _markdown(text: str) -> Page:
+def _markdown(text: str) -> PageOutline:
     mentions: list[Mention] = []
     anchors = {slug("".join(groups)) for groups in _HTML_ANCHOR.findall(text)}
     anchors |= {slug(heading) for heading in re.findall(r"(?m)(?:^[ \t]++#++ |<h\d>)([^\n<]++)", text)}
     text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text, 1)
     tokens, lines = _parser().parse(text), text.split("\n")
     for index, token in enumerate(tokens):
-        start, end = token.map or (0, 0)
-        found: list[tuple[Form, str]] = []
-        if token.type == "fence":
-            intro = "\n".join(lines[max(start - 3, 0) : start])
-            mentions += [Mention("line", row, n, intro) for n, row in enumerate(token.content.split("\n"), start + 2)]
-        elif token.type == "html_block" and not token.content.lstrip().startswith("<!--"):
-            found += [("link", target) for target in _HTML_LINK.findall(token.content)]
-        for child in token.children or ():
-            if child.type in ("link_open", "image"):
-                found.append(("link", str(child.attrs.get("href") or child.attrs.get("src") or "")))
-            elif child.type == "code_inline":
-                found.append(("code", child.content))
-            elif child.type == "html_inline" and not child.content.startswith("<!--"):
-                found += [("link", target) for target in _HTML_LINK.findall(child.content)]
-        if token.type == "inline":
-            found += [("name", name) for name in re.findall(r"(?m)^::: ?(\w++\.[\w.]++)$", token.content)]
-            if tokens[index - 1].type == "heading_open":
-                words = "".join(child.content for child in token.children or () if child.type != "html_inline")
-                given = re.findall(r"\[\[([^\[\]]++)\]\]", token.content)  # Hugging Face's way to name a heading
-                anchors |= set(map(slug, [words, token.content, words.partition("[[")[0], *given]))
-        rows, passage = lines[start:end][:200], "\n".join(lines[start:end])[:2000]
-        for form, target in dict.fromkeys(found):
-            line = next((n for n, row in enumerate(rows, start + 1) if target in row), start + 1)
-            mentions.append(Mention(form, target, line, passage))
-    return Page(mentions, anchors if anchors and not _EXPANDS.search(text) else None)
+        mentions += _mentions(token, lines)
+        if token.type == "heading_open":
+            anchors |= _heading_anchors(tokens[index + 1])
+    return PageOutline(mentions, anchors if anchors and not _EXPANDS.search(text) else None)
+
+
+def _heading_anchors(heading: "Token") -> set[str]:
+    words = "".join(child.content for child in heading.children or () if child.type != "html_inline")
+    given = re.findall(r"\[\[([^\[\]]++)\]\]", heading.content)  # Hugging Face's way to name a heading
+    return set(map(slug, [words, heading.content, words.partition("[[")[0], *given]))
+
+
+def _mentions(block: "Token", lines: list[str]) -> Iterator[Mention]:
+    start, end = block.map or (0, 0)
+    if block.type == "fence":
+        intro = "\n".join(lines[max(start - 3, 0) : start])
+        for number, row in enumerate(block.content.split("\n"), start + 2):
+            yield Mention("line", row, number, intro)
+    found = [item for token in (*(block.children or ()), block) for item in _targets(token)]
+    rows, passage = lines[start:end][:200], "\n".join(lines[start:end])[:2000]
+    for form, target in dict.fromkeys(found):
+        line = next((number for number, row in enumerate(rows, start + 1) if target in row), start + 1)
+        yield Mention(form, target, line, passage)
+
+
+def _targets(token: "Token") -> list[tuple[Form, str]]:
+    if token.type in ("link_open", "image"):
+        return [("link", str(token.attrs.get("href") or token.attrs.get("src") or ""))]
+    if token.type == "code_inline":
+        return [("code", token.content)]
+    if token.type in ("html_block", "html_inline") and not token.content.lstrip().startswith("<!--"):
+        return [("link", target) for target in _HTML_LINK.findall(token.content)]
+    if token.type == "inline":
+        return [("name", name) for name in re.findall(r"(?m)^::: ?(\w++\.[\w.]++)$", token.content)]
+    return []
 
 
 def _restructured(text: str) -> Iterator[Mention]:
     lines, module = text.split("\n"), ""
-    block, margin, intro = "", 0, ""  # the indented block that we are in, if its lines are not ordinary text
+    block, margin, passage = "", 0, ""  # the indented block that we are in, if its lines are not ordinary text
     for number, line in enumerate(lines, 1):
         content, indent = line.strip(), len(line) - len(line.lstrip())
         if not content:
             continue
         if block and indent > margin:
-            if block == "code":
-                yield Mention("line", line, number, intro)
-            elif block == "toctree" and content[0] != ":" and content != "self":
-                yield Mention("link", _target(content), number, "")
+            yield from _in_block(block, line, number, passage)
             continue
-        block, margin, passage = "", indent, "\n".join(lines[max(number - 3, 0) : number + 1])[:2000]
-        if directive := _DIRECTIVE.fullmatch(line):
-            name, argument = directive[1], directive[2].strip()
-            if name.removeprefix("py:") in ("module", "currentmodule", "automodule"):
-                module = argument
-            if form := _DIRECTIVE_FORMS.get(name):
-                argument = argument.partition("(")[0] if form == "name" else argument
-                local = form == "name" and module and "." not in argument and name != "automodule" and not indent
-                yield Mention(form, f"{module}.{argument}" if local else argument, number, "")
-            elif name in ("code", "code-block", "sourcecode", "doctest", "testcode", "parsed-literal"):
-                block, intro = "code", passage
-            elif name in ("toctree", "raw", "deprecated", "versionchanged", "versionremoved"):
-                block = name
-        elif link := re.fullmatch(r"\.\. _[^:]++: (\S*[^_\s])", content):
-            yield Mention("link", link[1], number, "")
-        elif re.match(r"\.\.( [^\[]|\Z)", content):
-            block = "" if content.startswith(".. _") else "comment"
-        elif content.startswith(">>> "):
-            yield Mention("line", line, number, passage)
-        else:
-            yield from (Mention(form, target, number, passage) for form, target in _inline(line))
-            if content.endswith("::"):
-                block, intro = "code", passage
+        block, margin, passage = _block_opened(line), indent, "\n".join(lines[max(number - 3, 0) : number + 1])[:2000]
+        directive = _DIRECTIVE.fullmatch(line)
+        if not directive:
+            yield from _in_text(line, number, passage)
+            continue
+        name, argument = directive[1], directive[2].strip()
+        if name.removeprefix("py:") in ("module", "currentmodule", "automodule"):
+            module = argument
+        if name in _DIRECTIVE_FORMS:
+            yield _of_directive(name, argument, "" if indent else module, number)
+
+
+def _block_opened(line: str) -> str:
+    """The kind of the indented block that follows this line. Blank for ordinary text."""
+    if directive := _DIRECTIVE.fullmatch(line):
+        if directive[1] in _CODE_DIRECTIVES:
+            return "code"
+        return directive[1] if directive[1] in _OTHER_BLOCKS else ""
+    if re.match(r"\.\.( [^\[_]|\Z)", line.strip()):
+        return "comment"
+    return "code" if line.rstrip().endswith("::") else ""
+
+
+def _in_block(block: str, line: str, number: int, intro: str) -> Iterator[Mention]:
+    content = line.strip()
+    if block == "code":
+        yield Mention("line", line, number, intro)
+    elif block == "toctree" and content[0] != ":" and content != "self":
+        yield Mention("link", _target(content), number, "")
+
+
+def _of_directive(name: str, argument: str, module: str, number: int) -> Mention:
+    form = _DIRECTIVE_FORMS[name]
+    if form == "name":
+        argument = argument.partition("(")[0]
+        if module and "." not in argument and name != "automodule":
+            argument = f"{module}.{argument}"
+    return Mention(form, argument, number, "")
+
+
+def _in_text(line: str, number: int, passage: str) -> Iterator[Mention]:
+    content = line.strip()
+    if link := re.fullmatch(r"\.\. _[^:]++: (\S*[^_\s])", content):
+        yield Mention("link", link[1], number, "")
+    elif content.startswith(">>> "):
+        yield Mention("line", line, number, passage)
+    elif not re.match(r"\.\.( [^\[]|\Z)", content):
+        yield from (Mention(form, target, number, passage) for form, target in _inline(line))
 
 
 def _inline(line: str) -> Iterator[tuple[Form, str]]:

@@ -1,33 +1,22 @@
-"""The evidence: which files, words and Python names a checkout has."""
+"""The evidence in any language: which files, pages and words a checkout has."""
 
 import posixpath
 import re
 import stat
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from fixwright.tasks.docs.finder.outline import Definition, Module, outline
-from fixwright.tasks.docs.guard import documentable, has_generated_header
-from fixwright.tasks.docs.guard.files import is_prose
+from fixwright.tasks.docs.finder.outline import Module, outline
+from fixwright.tasks.docs.finder.pages import PageOutline, read_page
+from fixwright.tasks.docs.guard.edits import decoded
+from fixwright.tasks.docs.guard.generated import says_it_is_generated
+from fixwright.tasks.docs.guard.names import documentable, is_prose
 
 _LARGEST_FILE = 2_000_000
 _PAGES = (".md", ".markdown", ".mdx", ".rst")
 _WORD_BYTES = bytes(byte if re.match(rb"[\w\x80-\xff]", bytes([byte])) else 32 for byte in range(256))
-# Bases from outside the repository that give a class no public methods of note.
-_PLAIN_BASES = re.compile(r"(\w+\.)?(object|ABC|Generic|Protocol|NamedTuple|TypedDict|\w*(Enum|Exception|Error))")
-
-
-class Unresolved(Enum):
-    """The ends of a search that finds no definition."""
-
-    ABSENT = auto()
-    UNKNOWN = auto()  # it exists, or it may: a variable, another project's name, a name made at run time
-
-
-Located = tuple[Module, Definition | None]
 
 
 class Repository:
@@ -39,7 +28,8 @@ class Repository:
         self.opaque: set[str] = set()  # links and submodules: anything may lie behind them
         self.pages: dict[str, str] = {}
         self.modules: dict[str, Module] = {}
-        self.words = Counter[bytes]()  # in how many files, prose aside, each word appears
+        self._words = Counter[bytes]()  # in how many files, prose aside, each word appears
+        self._outlines: dict[str, PageOutline] = {}
         for path in sorted(paths):
             folder = posixpath.dirname(path)
             while folder and folder not in self.folders:
@@ -62,92 +52,62 @@ class Repository:
         if path in self.opaque or b"\0" in content[:8000]:
             return
         if path.lower().endswith(_PAGES):
-            self.pages[path] = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+            self.pages[path] = decoded(content)
         elif not is_prose(path):
-            self.words.update(set(content.translate(_WORD_BYTES).split()))
+            self._words.update(set(content.translate(_WORD_BYTES).split()))
         if path.endswith(".py"):
-            text = content.decode("utf-8-sig", "replace")
-            self.modules[path] = outline(path, text, documentable(path) and not has_generated_header(text))
+            text = decoded(content)
+            self.modules[path] = outline(path, text, documentable(path) and not says_it_is_generated(text))
+
+    def page(self, path: str) -> PageOutline:
+        if path not in self._outlines:
+            self._outlines[path] = read_page(path, self.pages[path])
+        return self._outlines[path]
+
+    def in_pages(self, pattern: str) -> set[str]:
+        """What a regular expression's one group finds in all the pages."""
+        return {found for text in self.pages.values() for found in re.findall(pattern, text)}
 
     def uses(self, name: str) -> int:
         """How many files other than prose hold this word."""
-        return self.words[name.encode(errors="replace")]
+        return self._words[name.encode(errors="replace")]
+
+    def exists(self, path: str) -> bool:
+        parts = path.split("/")
+        behind_link = any("/".join(parts[:depth]) in self.opaque for depth in range(1, len(parts)))
+        return path in self.files or path in self.folders or behind_link
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores the path, so that a build may make it."""
+        for folder, matches in self._ignore_files.items():
+            inside = path.removeprefix(folder)
+            if path.startswith(folder) and (matches(inside) or matches(f"{inside}/")):
+                return True
+        return False
+
+    def namesakes(self, path: str) -> list[str]:
+        """The files and folders with the same last name."""
+        return self.by_name.get(posixpath.basename(path), [])
+
+    def hint(self, missing: str) -> str:
+        """Where the file may have gone, as words to end a message with."""
+        same_name = self.namesakes(missing)
+        return f" (there is {same_name[0]})" if len(same_name) == 1 else ""
 
     @cached_property
-    def importable(self) -> dict[str, list[str]]:
-        """The top-level names of the repository's Python packages and modules, and where each lies."""
-        places: dict[str, set[str]] = {}
-        for path in self.modules:
-            packages = [up for up in PurePosixPath(path).parents[:-1] if f"{up}/__init__.py" in self.files]
-            place = str(packages[-1]) if packages else path.removesuffix(".py")
-            if packages or posixpath.dirname(place) in ("", "src", "lib"):
-                places.setdefault(posixpath.basename(place), set()).add(place)
-        return {name: sorted(found) for name, found in places.items()}
+    def by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in sorted(self.files | self.folders):
+            found[posixpath.basename(path)].append(path)
+        return dict(found)
 
-    def resolve(self, dotted: str, start: Module | None = None, depth: int = 0) -> Located | Unresolved:
-        """Follow a name as Python would: from the top, or from inside the module `start`."""
-        name = dotted.lstrip(".")
-        parts, dots = name.split(".") if name else [], len(dotted) - len(name)
-        if depth > 12:
-            return Unresolved.UNKNOWN
-        if start and dots:
-            return self._descend(posixpath.normpath(start.path + "/.." * dots), parts, depth)
-        if start:
-            return self._in_module(start, parts, depth)
-        places = self.importable.get(parts[0], []) if parts else []
-        return self._descend(places[0], parts[1:], depth) if len(places) == 1 else Unresolved.UNKNOWN
+    @cached_property
+    def _ignore_files(self) -> dict[str, Callable[[str], bool]]:
+        from pathspec import GitIgnoreSpec
 
-    def _descend(self, place: str, parts: list[str], depth: int) -> Located | Unresolved:
-        """Look for `parts` in the package or module that lies at `place`."""
-        module = self.modules.get(posixpath.normpath(f"{place}/__init__.py")) or self.modules.get(f"{place}.py")
-        if not parts:
-            return (module, None) if module else Unresolved.UNKNOWN
-        below, found = posixpath.normpath(f"{place}/{parts[0]}"), Unresolved.ABSENT
-        if below in self.folders or f"{below}.py" in self.modules:
-            inside = self._descend(below, parts[1:], depth)
-            if inside is not Unresolved.ABSENT or not module or parts[0] not in module.scope.imports:
-                return inside
-        elif below in self.opaque or any(below + ending in self.files for ending in (".py", ".pyi", ".pyx", ".c")):
-            found = Unresolved.UNKNOWN
-        bound = self._in_module(module, parts, depth + 1) if module else Unresolved.UNKNOWN
-        return found if bound is Unresolved.ABSENT else bound
-
-    def _in_module(self, module: Module, parts: list[str], depth: int) -> Located | Unresolved:
-        scope, (first, *rest) = module.scope, parts
-        if first in scope.definitions:
-            return self.member((module, scope.definitions[first][-1]), rest)
-        if first in scope.variables:
-            return Unresolved.UNKNOWN
-        for source in [scope.imports[first]] if first in scope.imports else [star + first for star in scope.stars]:
-            found = self.resolve(".".join([source, *rest]), module if source[0] == "." else None, depth + 3)
-            if found is not Unresolved.ABSENT:
-                return found
-            if first in scope.imports and not rest:  # perhaps a module that the build makes
-                return Unresolved.UNKNOWN
-        unseen = module.open or first.startswith("__") or first in (scope.exports or ())
-        return Unresolved.UNKNOWN if unseen else Unresolved.ABSENT
-
-    def member(self, owner: Located, parts: list[str]) -> Located | Unresolved:
-        """Look in a class and its ancestors. Methods can set attributes, so only a word that no code has is absent."""
-        if not parts:
-            return owner
-        for module, ancestor in self.lineage(owner):
-            if not ancestor or not ancestor.scope or "__getattr__" in ancestor.scope.definitions:
-                return Unresolved.UNKNOWN
-            if parts[0] in ancestor.scope.definitions:
-                return self.member((module, ancestor.scope.definitions[parts[0]][-1]), parts[1:])
-        return Unresolved.UNKNOWN if self.uses(parts[0]) or parts[0].startswith("__") else Unresolved.ABSENT
-
-    def lineage(self, start: Located) -> Iterator[Located]:
-        """A class and its ancestors. One that the repository does not define comes without a definition."""
-        queue, seen = [start], set[int]()
-        for module, definition in queue:
-            if id(definition) not in seen:
-                seen.add(id(definition))
-                yield module, definition
-                for base in definition.bases if definition else ():
-                    found = self.resolve(base, module)
-                    if isinstance(found, tuple) and found[1] is not definition:
-                        queue.append(found)
-                    elif not _PLAIN_BASES.fullmatch(base):
-                        queue.append((module, None))
+        found: dict[str, Callable[[str], bool]] = {}
+        for path in self.namesakes(".gitignore"):
+            lines = decoded(self.read(path)).splitlines()
+            sound = [line for line in lines if re.fullmatch(r"!?[\w./*-]+", line) and line.count("*") < 5]
+            found[path.removesuffix(".gitignore")] = GitIgnoreSpec.from_lines(sound).match_file
+        return found

@@ -1,6 +1,6 @@
 """The docs guard: a change may touch prose files, docstrings and comments, and nothing else."""
 
-from fixwright.tasks.docs.guard.files import documentable, has_generated_header
-from fixwright.tasks.docs.guard.guard import beyond_docs
+from fixwright.tasks.docs.guard.edits import beyond_docs
+from fixwright.tasks.docs.guard.names import documentable
 
-__all__ = ["beyond_docs", "documentable", "has_generated_header"]
+__all__ = ["beyond_docs", "documentable"]

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from fixwright.tasks.docs.guard.grammars import CODE, COMMENT, NESTED, SPACE, TEXT, States
+from fixwright.syntax import Grammar, Parsed
+from fixwright.tasks.docs.guard.lexers import CODE, COMMENT, NESTED, SPACE, TEXT, States
+
+_BETWEEN_TOKENS = re.compile(rf"(?P<{SPACE}>\s+)|(?P<{COMMENT}>#[^\n]*)|(?P<{CODE}>\S+)")
 
 
 class Piece(NamedTuple):
@@ -19,31 +22,53 @@ class UnreadableError(Exception):
     """The file is not valid in its language."""
 
 
-def by_grammar(text: str, states: States) -> Iterator[Piece]:
+def by_grammar(text: str, grammar: Grammar) -> Iterator[Piece]:
+    """Cut at the leaves of the syntax tree."""
+    source = text.encode(errors="surrogateescape")
+    parsed = Parsed(grammar, text.encode(errors="replace"))  # a byte that is not UTF-8 becomes one `?`
+    if not parsed.is_clean:
+        line = source.count(b"\n", 0, parsed.errors[0][0]) + 1
+        raise UnreadableError(f"the {grammar.name} grammar stops at line {line}")
+    spans = [(token.start, token.start + len(token.text), CODE) for token in parsed.tokens()]
+    for start, end in parsed.comments:
+        spans.append((start, start + len(source[start:end].rstrip(b"\n")), COMMENT))
+    done = 0
+    for start, end, kind in [*sorted(spans), (len(source), len(source), SPACE)]:
+        if gap := source[done:start].decode(errors="surrogateescape"):
+            yield Piece(CODE if gap.strip(" \t\n\f") else SPACE, gap)
+        if start < end:
+            yield Piece(kind, source[start:end].decode(errors="surrogateescape"))
+        done = end
+
+
+def by_lexer(text: str, states: States) -> Iterator[Piece]:
     """Cut by a state table."""
     from pygments.lexer import RegexLexer
     from pygments.token import Token
 
     kinds = {getattr(Token, kind): kind for kind in (CODE, SPACE, COMMENT, NESTED, TEXT)}
-    tokens = {
-        state: [(rule[0], getattr(Token, rule[1]), *rule[2:]) for rule in rules] for state, rules in states.items()
-    }
+    tokens = {}
+    for state, rules in states.items():
+        tokens[state] = [(pattern, getattr(Token, kind), *moves) for pattern, kind, *moves in rules]
     lexer = type("Lexer", (RegexLexer,), {"tokens": tokens, "flags": re.DOTALL | re.MULTILINE})()
     # A comment that is still open at the end of the file cannot take in the NUL, which then has no kind.
     found = list(lexer.get_tokens_unprocessed(text + "\0"))
     if any(token not in kinds for _, token, _ in found):
         raise UnreadableError("a comment is not closed")
     for kind, run in groupby(found, lambda item: kinds[item[1]]):
-        parts = [part for start, _, value in run if (part := value[: len(text) - start])]
-        yield from [Piece(COMMENT, "".join(parts))] if kind == NESTED else (Piece(kind, part) for part in parts)
+        parts = [value[: len(text) - start] for start, _, value in run]
+        if kind == NESTED:
+            yield Piece(COMMENT, "".join(parts))
+        else:
+            yield from (Piece(kind, part) for part in parts if part)
 
 
 def around(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[Piece]:
     """Cut at the spans that a real parser found. What lies between them is white space and `#` comments."""
     done = 0
     for start, end, kind in [*spans, (len(text), len(text), SPACE)]:
-        for space, comment, other in re.findall(r"(\s+)|(#[^\n]*)|(\S+)", text[done:start]):
-            yield Piece(SPACE if space else COMMENT if comment else CODE, space or comment or other)
+        for found in _BETWEEN_TOKENS.finditer(text[done:start]):
+            yield Piece(str(found.lastgroup), found[0])
         if end > max(start, done):
             yield Piece(kind, text[max(start, done) : end])
         done = max(done, start, end)

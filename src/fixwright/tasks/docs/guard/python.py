@@ -2,7 +2,6 @@
 
 import ast
 import io
-import re
 import tokenize
 import warnings
 from collections.abc import Hashable, Iterator
@@ -10,18 +9,15 @@ from importlib.util import decode_source
 from itertools import accumulate, pairwise
 
 from fixwright.tasks.docs.guard.directives import directives
-from fixwright.tasks.docs.guard.grammars import CODE, TEXT
-from fixwright.tasks.docs.guard.languages import Language
+from fixwright.tasks.docs.guard.languages import CommentRules
+from fixwright.tasks.docs.guard.lexers import CODE, TEXT
 from fixwright.tasks.docs.guard.pieces import Piece, UnreadableError, around
 
 _FILENAME = "<repository>"
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_SCRIPT_METADATA = re.compile(r"^# /// [\w-]+$(?:\n#(?!.?///$).*)*+(?:\n# ///$)?", re.MULTILINE)
-# Libraries that run docstrings: the import that gives one away, and the names whose docstrings it reads.
-_RUN_BY = {r"docopt": r"<module>", r"ply": r"[tp]_\w+"}
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-def parse(text: str) -> ast.Module:
+def parse(text: str | bytes) -> ast.Module:
     """Parse a repository's file without printing the compiler's warnings about it."""
     warnings.filterwarnings("ignore", module=_FILENAME)  # catch_warnings is not safe among threads
     try:
@@ -30,32 +26,44 @@ def parse(text: str) -> ast.Module:
         raise UnreadableError(str(error).replace(f"{_FILENAME}, ", "") or "it is nested too deeply") from error
 
 
-def code_of(source: bytes, language: Language) -> list[tuple[Hashable, int]]:
+def code_of(source: bytes, rules: CommentRules) -> list[tuple[Hashable, int]]:
     """The nodes of the tree less docstrings, then the comments that are code, each with its line."""
     try:
         text = decode_source(source)
         tree = parse(text)
-        docstrings = _remove_docstrings(tree, text)
-        comments = list(directives(list(_pieces(text, docstrings)), language.directives))
+        docstrings = _remove_docstrings(tree)
+        comments = list(directives(list(_pieces(text, docstrings)), rules))
     except (SyntaxError, ValueError, LookupError, tokenize.TokenError) as error:
         raise UnreadableError(str(error)) from error
-    return [*_nodes(tree), *comments, *((block, 1) for block in _SCRIPT_METADATA.findall(text))]
+    return [*_nodes(tree), *comments]
 
 
-def _remove_docstrings(tree: ast.Module, text: str) -> list[ast.stmt]:
+def _remove_docstrings(tree: ast.Module) -> list[ast.stmt]:
     """Take out the string that opens a body, and the one after a module's or a class's attribute."""
-    run = [names for module, names in _RUN_BY.items() if re.search(rf"(?m)^ *+(?:from|import) {module}\b", text)]
     removed: list[ast.stmt] = []
     for node in ast.walk(tree):
-        if not isinstance(node, (ast.Module, ast.ClassDef, *_FUNCTIONS)) or not node.body:
+        if not isinstance(node, (ast.Module, ast.ClassDef, *FUNCTIONS)):
             continue
-        places = [] if re.fullmatch("|".join(run), getattr(node, "name", "<module>")) else [node.body[0]]
-        if not isinstance(node, _FUNCTIONS):
+        places = node.body[:1]
+        if not isinstance(node, FUNCTIONS):
             places += [below for above, below in pairwise(node.body) if isinstance(above, ast.Assign | ast.AnnAssign)]
-        found = {place for place in places if _is_string(place)}
+        found = set(filter(_is_string, places))
         node.body = [statement for statement in node.body if statement not in found]
         removed += found
     return removed
+
+
+def dotted_name(node: ast.AST) -> str:
+    """The name that an expression starts from: `a.b` for `a.b[c]` and `a.b(c)`."""
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute):
+        return f"{dotted_name(node.value)}.{node.attr}"
+    if isinstance(node, ast.Subscript):
+        return dotted_name(node.value)
+    if isinstance(node, ast.Call):
+        return dotted_name(node.func)
+    return "?"
 
 
 def _is_string(node: ast.stmt) -> bool:

@@ -1,10 +1,8 @@
-"""Which files are prose, and which a docs task leaves alone."""
+"""What a file's name tells: whether it is prose, and whether a docs task leaves it alone."""
 
 import re
-from itertools import takewhile
-from pathlib import PurePosixPath
 
-from fixwright.tasks.docs.guard.languages import language_of
+from fixwright.tasks.docs.guard.languages import comment_rules
 
 _PROSE = re.compile(r"\.(md|markdown|mdx|rst|rest|adoc|asciidoc|txt)\Z|(^|/)(readme|contributing)\Z", re.I)
 _PROSE_END = r"([-_.][\w.-]{0,40})?(\.(md|markdown|mdx|rst|rest|adoc|asciidoc|txt))\Z"
@@ -36,6 +34,11 @@ _LEFT_ALONE = {
         r"|(^|/)(zz_generated[^/]*\Z|(_{0,2}generated_{0,2}|dist|_build|\.yarn)/)|\.egg-info/"
     ),
     "is another project's code": r"(^|/)(_?vendor(ed)?|node_modules|(third|3rd)[-_]?party|site-packages)/",
+    "is a prompt or a template that a program reads": (
+        r"(^|/)(src/main/resources|_templates|(issue|pull_request|merge_request)_templates?)/.*\.(md|rst|txt)\Z"
+        r"|(^|/)(issue|pull_request)_template\.md\Z|\{\{.*\}\}"
+        r"|\A(?!(.*/)?(docs?|documentation|website|content)/)(.*/)?(prompts?|templates)/(.*/)?(?!readme)[^/]+\.(md|rst)\Z"
+    ),
     "is data that a program reads": (
         r"(^|/)(test[-_]?data|_{0,2}(fixtures|snapshots)_{0,2}|goldens?)/"
         r"|(^|/)(tests?|data|templates|prompts|resources|assets|static|public|requirements|constraints)"
@@ -45,17 +48,6 @@ _LEFT_ALONE = {
         r"|\w{0,20}supp(ressions)?|security|compile_flags|publicapi\.\w+|\w{0,40}(word|allow|deny|block|white|black)list)\.txt\Z"
     ),
 }
-_FIRST_CODE = re.compile(r"(?:const |var |let )?\w++ = |(?:def|class|func|function) \w++ ?[(:{]")
-_GENERATED_HEADER = re.compile(
-    r"^[^\w\n]{0,12}(?:(?:warning|note|notice|attention|important)\W{1,4})?(?:"
-    r"(?<=@)generated\b|auto-?generated\W{0,3}$|do not (?:edit|modify)\b.{0,80}generated|do not edit\W{0,9}$"
-    r"|(?:this (?:\w+ ){0,2}(?:file|code|module|page|document) (?:is|was|has been)|code|file) "
-    r"(?:auto(?:matically)?[- ]?|machine[- ])?generated\b"
-    r"|(?:auto(?:matically)?[- ]?|machine[- ])generated (?:by|from|with|using)\b"
-    r"|(?-i:(?=[AG]))(?:auto[- ]?)?generated (?:by|from|file|code)\b"
-    r"|.{0,120}generated.{0,120}do not (?:edit|modify))",
-    re.I | re.M,
-)
 
 
 def is_prose(path: str) -> bool:
@@ -70,10 +62,4 @@ def left_alone(path: str) -> str | None:
 
 def documentable(path: str) -> bool:
     """Whether, by its name alone, a docs task could edit this file."""
-    return (is_prose(path) or language_of(PurePosixPath(path).name) is not None) and not left_alone(path)
-
-
-def has_generated_header(text: str) -> bool:
-    """Whether the first lines say that a program wrote this file."""
-    header = takewhile(lambda line: not _FIRST_CODE.match(line), text[:4000].splitlines()[:30])
-    return bool(_GENERATED_HEADER.search("\n".join(header)))
+    return (is_prose(path) or comment_rules(path) is not None) and not left_alone(path)

@@ -1,7 +1,7 @@
-"""Where comments and literals begin and end, as state tables for Pygments' `RegexLexer`.
+"""Where comments and literals begin and end in languages with no grammar, as tables for Pygments' `RegexLexer`.
 
 Pygments' own lexers for these languages are made for colouring, and take some code for comments: the end of
-`#define URL "http://x"`, the text of a JSX element, lines in a shell's here-document. A guard cannot afford that.
+`#define URL "http://x"`, or lines in a shell's here-document. A guard cannot afford that.
 A closing delimiter is optional throughout, so that an unclosed literal is read once and not once per opener.
 """
 
@@ -13,11 +13,12 @@ States = dict[str, list[Rule]]
 # What a rule yields. A `NESTED` run is one comment, in parts; `TEXT` is the prose of a file that also holds code.
 CODE, SPACE, COMMENT, NESTED, TEXT = "Code", "Space", "Comment", "Nested", "Text"
 
-DOUBLE = r'"(?:[^"\\\n]|\\.)*+"?'
-SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
-CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,9})'"
-TEXT_BLOCK = r'"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?'
-RAW_BLOCK = r'""".*?(?:"{3,}|\Z)'
+_DOUBLE = r'"(?:[^"\\\n]|\\.)*+"?'
+_SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
+_CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,9})'"
+_TEXT_BLOCK = r'"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?'
+_RAW_BLOCK = r'""".*?(?:"{3,}|\Z)'
+_ESCAPE, _NO_ESCAPE, _HOLE = r"\\.", r"(?!)", r"\$\{"
 
 _BLANK: Rule = (r"[ \t\n\f]+", SPACE)
 _LINE: Rule = (r"//[^\n]*", COMMENT)
@@ -32,7 +33,7 @@ def _until(closer: str, hole: str, escape: str) -> list[Rule]:
     return [(hole, CODE, inside), (escape, CODE), (closer, CODE, "#pop"), (r"\w+|.", CODE)]
 
 
-def c_like(*literals: str, nested: bool = False, templates: tuple[tuple[str, str, str, str], ...] = ()) -> States:
+def _c_like(*literals: str, nested: bool = False, templates: tuple[tuple[str, str, str, str], ...] = ()) -> States:
     """A language with `//` and `/* */`. A template is its opener, its closer, a hole's opener and an escape."""
     root: list[Rule] = [_BLANK, _LINE, *([(r"/\*", NESTED, "comment")] if nested else _BLOCK)]
     root += [(literal, CODE) for literal in literals]
@@ -46,6 +47,35 @@ def c_like(*literals: str, nested: bool = False, templates: tuple[tuple[str, str
     }
 
 
+KOTLIN = _c_like(
+    _CHARACTER, r"`[^`\n]*`", nested=True, templates=(('"""', '"{3,}', _HOLE, _NO_ESCAPE), ('"', '"', _HOLE, _ESCAPE))
+)
+SCALA = _c_like(
+    _CHARACTER,
+    rf"(?<!\w)(?:{_RAW_BLOCK}|{_DOUBLE})",
+    nested=True,
+    templates=(('"""', '"{3,}', _HOLE, r"\$\$"), ('"', '"', _HOLE, r"\\.|\$\$")),
+)
+SWIFT = _c_like(
+    r'(?<!#)(#++)(?:".*?(?:"\1|\Z)|/.*?(?:/\1|\Z))|\\/',
+    nested=True,
+    templates=tuple((quote, quote, r"\\\(", _ESCAPE) for quote in ('"""', '"')),
+)
+DART = _c_like(
+    r"""r('''|\"\"\"|'|").*?(?:\1|\Z)""",
+    nested=True,
+    templates=tuple((quote, quote, _HOLE, _ESCAPE) for quote in ('"""', "'''", '"', "'")),
+)
+CSHARP = _c_like(
+    r'\$*+("{3,}+).*?(?:\1|\Z)|@"(?:[^"]|"")*+"?|#[^\n]*\n',
+    _DOUBLE,
+    _SINGLE,
+    templates=((r'(?:\$@|@\$)"', '"', r"\{(?!\{)", r'""|\{\{'), (r'\$"', '"', r"\{(?!\{)", r"\\.|\{\{")),
+)
+
+PROTOBUF = _c_like(_DOUBLE, _SINGLE)
+
+
 def c() -> States:
     """C and its kin, where a backslash joins lines even in a comment, and a directive ends with its line."""
     shared: list[Rule] = [
@@ -54,7 +84,7 @@ def c() -> States:
         (r"/\*.*?\*(?:\\\n)*+/", COMMENT),
         (r"/\*.*", CODE),
         (r'(?:u8|[uUL])?R"([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)', CODE),
-        (f"{DOUBLE}|{SINGLE}", CODE),
+        (f"{_DOUBLE}|{_SINGLE}", CODE),
         *_REST,
     ]
     opener = r"#[ \t]*(?:define[ \t]+\w+\(?|(?:include|import)\w*[ \t]*<[^>\n]*>?|\w*)"
@@ -64,50 +94,17 @@ def c() -> States:
     }
 
 
-def javascript(*, jsx: bool) -> States:
-    """JavaScript and TypeScript. What `/` and `<` mean depends on whether an operand came just before."""
-    blank = [_BLANK, _LINE, *_BLOCK]
-    keyword = r"(?:return|typeof|instanceof|in|of|new|delete|void|throw|case|default|do|else|yield|await)(?![\w$])"
-    generic = r"[\w$]+(?:\s?,|\sextends\s|\s=)|[A-Z]\w*>\([^\n<]{0,200}\)\s?(?:=>|:)|const\s"
-    element: list[Rule] = [(rf"<(?!{generic})(?=[^\W\d]|[>$])", CODE, ("after", "tag"))] if jsx else []
-    code: list[Rule] = [
-        *blank,
-        (r"\A#![^\n]*", CODE),
-        (r"(?:if|while|with|for(?:\s+await)?)\s*(?=\()", CODE, "head"),
-        (keyword, CODE),
-        (r"/(?:[^/\\\[\n]|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n])*+\]?)++/?", CODE, "after"),
-        (r"`", CODE, ("after", "template")),
-        (r"\{", CODE, "braces"),
-        (r"\(", CODE, ("after", "parentheses")),
-        *element,
-        (rf"{DOUBLE}|{SINGLE}|{_NUMBER}|[.#]?[\w$]+|\]", CODE, "after"),
-        (r"\.\.\.|.", CODE),
-    ]
-    return {
-        "root": code,
-        "braces": [(r"\}", CODE, "#pop"), *code],
-        "parentheses": [(r"\)", CODE, "#pop"), *code],
-        "head": [(r"\(", CODE, ("#pop", "parentheses"))],
-        "after": [*blank, (r"\+\+|--|(?<=\S)!(?!=)", CODE), (r"/|<<?", CODE, "#pop"), (r"", CODE, "#pop")],
-        "template": _until("`", r"\$\{", r"\\."),
-        "tag": [
-            *blank,
-            (r"/>", CODE, "#pop"),
-            (r">", CODE, ("#pop", "children")),
-            (r"\{", CODE, "braces"),
-            (r""""[^"]*"?|'[^']*'?|<[^<>]*>|[\w$]+|.""", CODE),
-        ],
-        "children": [(r"</[^<>]*>", CODE, "#pop"), (r"<", CODE, "tag"), (r"\{", CODE, "braces"), (r"[^<{]+", CODE)],
-    }
-
-
 def mdx() -> States:
-    """Markdown in which imports, exports, tags and braces are JavaScript."""
-    script = javascript(jsx=True)
+    """Markdown in which imports, exports, tags and braces are JavaScript, comments and all."""
+    script: list[Rule] = [
+        (r"\{", CODE, "braces"),
+        (r"\(", CODE, "parentheses"),
+        (r"`", CODE, "template"),
+        (r"""/\*.*?(?:\*/|\Z)|(?<!\S)//[^\n]*|(?<!\w)(["'])(?:(?!\1)[^\\\n]|\\.)*+\1|\w+|\\?.""", CODE),
+    ]
     closer = r"\n[ \t]*+\2[`~]*+[ \t]*+$"  # a fence also ends with the list item that holds it
     span = r"(`++)(?:[^\n]|\n(?=[ \t]*+[\w`])){1,500}?(?<!`)\1(?!`)|`+"
     return {
-        **script,
         "root": [
             (r"^[ \t]*+`{3,}+mdx-code-block[^\n]*", CODE),
             (rf"^([ \t]*+)(`{{3,}}+(?=[^`\n]*$)|~{{3,}}+)[^\n]*(?:(?!{closer})\n(?:\1[^\n]*|$))*+(?:{closer})?", TEXT),
@@ -117,15 +114,17 @@ def mdx() -> States:
             (r"</?(?=[^\W\d]|[>$])", CODE, "markup"),
             (r"[^\n`\\{<]+|.", TEXT),
         ],
-        "module": [(r"\n(?=[ \t]*\n)", TEXT, "#pop"), (r"\n", CODE), *script["root"]],
-        "after": [(r"(?=\n)", CODE, "#pop"), (r"[ \t]+", SPACE), *script["after"][1:]],
-        "markup": [(r"/?>", CODE, "#pop"), *script["tag"]],
+        "module": [(r"\n(?=[ \t]*\n)", TEXT, "#pop"), *script],
+        "markup": [(r">", CODE, "#pop"), (r""""[^"]*"?|'[^']*'?""", CODE), *script],
+        "braces": [(r"\}", CODE, "#pop"), *script],
+        "parentheses": [(r"\)", CODE, "#pop"), (r"(?=\})", CODE, "#pop"), *script],
+        "template": _until("`", _HOLE, _ESCAPE),
     }
 
 
 def css(*, line_comments: bool) -> States:
     """Style sheets, where an address needs no quotes."""
-    literal = rf"""{DOUBLE}|{SINGLE}|(?i:url)\((?![ \t]*["'])[^)]*\)?|\\."""
+    literal = rf"""{_DOUBLE}|{_SINGLE}|(?i:url)\((?![ \t]*["'])[^)]*\)?|\\."""
     return {"root": [_BLANK, *([_LINE] if line_comments else []), *_BLOCK, (literal, CODE), *_REST]}
 
 
@@ -179,7 +178,7 @@ LUA: States = {
     "root": [
         _BLANK,
         (r"--\[(=*+)\[.*?\]\1\]|--(?!\[=*+\[)[^\n]*", COMMENT),
-        (rf"(?:--)?\[(=*+)\[.*?(?:\]\1\]|\Z)|{DOUBLE}|{SINGLE}", CODE),
+        (rf"(?:--)?\[(=*+)\[.*?(?:\]\1\]|\Z)|{_DOUBLE}|{_SINGLE}", CODE),
         *_REST,
     ]
 }
@@ -187,7 +186,7 @@ TOML: States = {
     "root": [
         _BLANK,
         (r"#[^\n]*", COMMENT),
-        (rf"""{TEXT_BLOCK}"{{0,2}}|'{{3}}.*?(?:'{{3,5}}|\Z)|{DOUBLE}|'[^'\n]*+'?""", CODE),
+        (rf"""{_TEXT_BLOCK}"{{0,2}}|'{{3}}.*?(?:'{{3,5}}|\Z)|{_DOUBLE}|'[^'\n]*+'?""", CODE),
         *_REST,
     ]
 }
