@@ -5,9 +5,9 @@ from cli.samples import CI, NODE, PYTHON, SAMPLES, fixwright, repository, write
 
 from fixwright.ci.document import load
 from fixwright.ci.expressions import evaluate
-from fixwright.cli.onboarding.project import Project, Workflow
-from fixwright.cli.onboarding.toolchains import recognise, script
-from fixwright.cli.onboarding.versions import toolchain_step
+from fixwright.cli.onboarding.project import Project
+from fixwright.cli.onboarding.toolchains import joined_scripts, recognise, wanted_version
+from fixwright.ecosystems import known
 from fixwright.settings.config import config_in
 
 COMMENTS, FAILING = (f".github/workflows/fixwright-{name}.yml" for name in ("comments", "failing-checks"))
@@ -16,7 +16,7 @@ PYTEST = "python -m pytest -q"
 
 def project(folder, files):
     write(folder, files)
-    return Project(folder, list(files), [Workflow(path, load(files[path])) for path in files if "workflows/" in path])
+    return Project.at(folder, list(files))
 
 
 def ci(*steps, matrix="{}"):
@@ -70,9 +70,9 @@ def with_manifest(text, **more):
     ],
 )
 def test_setup_and_verify(tmp_path, files, installs, verify):
-    parts = recognise(project(tmp_path, files))
-    assert installs in "\n".join(script((part.folder, part.setup) for part in parts))
-    assert "\n".join(script((part.folder, part.verify) for part in parts)) == verify
+    scripts = joined_scripts(recognise(project(tmp_path, files)))
+    assert installs in "\n".join(scripts.setup)
+    assert "\n".join(scripts.verify) == verify
 
 
 MATRIX = "{with: {python-version: '${{ matrix.py }}'}}"
@@ -98,7 +98,8 @@ MATRIX = "{with: {python-version: '${{ matrix.py }}'}}"
     ],
 )
 def test_the_version_is_the_repositorys_own(tmp_path, language, files, version):
-    assert version in toolchain_step(language, project(tmp_path, files))
+    (toolchain,) = (each for each in known().toolchains if each.language == language)
+    assert version in toolchain.step.format(wanted_version(toolchain, project(tmp_path, files)))
 
 
 def test_only_workflows_that_judge_branches_are_watched(tmp_path):

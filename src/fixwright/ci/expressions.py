@@ -16,11 +16,11 @@ class Unknown:
     source: str
 
 
-class Partial(dict[str, Any]):
+class PartlyKnown(dict[str, Any]):
     """A context of which only some keys are known. In a plain dict, a missing key is null."""
 
 
-Scope = Mapping[str, Any]
+Contexts = Mapping[str, Any]  # what an expression can name: `github`, `matrix`, `env` and so on
 
 _EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}$])*+)\}\}")
 _TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\d.]*+|[\w-]++|[=!<>]=|&&|\|\||\S")
@@ -45,13 +45,13 @@ def text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def parts(template: Any, scope: Scope) -> list[str | Unknown]:
+def parts(template: Any, contexts: Contexts) -> list[str | Unknown]:
     """A template as its stretches of known text, and the unknown values between them."""
     if isinstance(template, dict | list):
         return [Unknown("a value that is not text")]
     found: list[str | Unknown] = []
     for index, part in enumerate(_EMBEDDED.split(text(template))):
-        value = evaluate(part, scope) if index % 2 else part
+        value = evaluate(part, contexts) if index % 2 else part
         if isinstance(value, Unknown | dict | list) or (not index % 2 and "${{" in part):
             found.append(Unknown("${{ " + " ".join(part.split())[:80] + " }}"))
         else:
@@ -59,26 +59,26 @@ def parts(template: Any, scope: Scope) -> list[str | Unknown]:
     return found
 
 
-def render(template: Any, scope: Scope) -> str | Unknown:
-    found = parts(template, scope)
+def render(template: Any, contexts: Contexts) -> str | Unknown:
+    found = parts(template, contexts)
     return next((part for part in found if isinstance(part, Unknown)), None) or "".join(map(str, found))
 
 
-def resolve(template: Any, scope: Scope) -> Any:
+def resolve(template: Any, contexts: Contexts) -> Any:
     """Like `render`, but a value that is one expression, or none, keeps its type."""
     if not isinstance(template, str):
         return template
     alone = _EMBEDDED.fullmatch(template.strip())
-    return evaluate(alone[1], scope) if alone else render(template, scope)
+    return evaluate(alone[1], contexts) if alone else render(template, contexts)
 
 
-def evaluate(expression: str, scope: Scope) -> Any:
-    parser = _Parser(expression, scope)
+def evaluate(expression: str, contexts: Contexts) -> Any:
+    evaluator = _Evaluator(expression, contexts)
     try:
-        value = parser.binary(0)
+        value = evaluator.binary(0)
     except (ValueError, LookupError, TypeError, RecursionError):
         return Unknown(expression)
-    return Unknown(expression) if parser.tokens else value
+    return Unknown(expression) if evaluator.tokens else value
 
 
 def _number(value: Any) -> float:
@@ -125,10 +125,10 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-class _Parser:
-    def __init__(self, expression: str, scope: Scope) -> None:
+class _Evaluator:
+    def __init__(self, expression: str, contexts: Contexts) -> None:
         self.tokens: list[str] = _TOKEN.findall(expression)[::-1]
-        self.scope = scope
+        self.contexts = contexts
         self.unknown = Unknown(expression)
 
     def take(self, *wanted: str) -> str | None:
@@ -172,7 +172,7 @@ class _Parser:
         if token.lstrip("-")[:1].isdigit():
             return float(token)
         if not self.take("("):
-            return _LITERALS[token] if token in _LITERALS else self.scope.get(token.lower(), self.unknown)
+            return _LITERALS[token] if token in _LITERALS else self.contexts.get(token.lower(), self.unknown)
         arguments = []
         while not self.take(")"):
             arguments.append(self.binary(0))
@@ -188,5 +188,7 @@ class _Parser:
             return holder[int(key)]
         if not isinstance(holder, dict):
             return None
-        missing = self.unknown if isinstance(holder, Partial) else None
-        return next((value for name, value in holder.items() if text(name).lower() == text(key).lower()), missing)
+        for name, value in holder.items():
+            if text(name).lower() == text(key).lower():
+                return value
+        return self.unknown if isinstance(holder, PartlyKnown) else None

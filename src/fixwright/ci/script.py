@@ -1,8 +1,10 @@
 """Finds the commands in a shell script, so that some can be left out while its structure stays."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
+
+VARIABLES = r"""(?:\w++=(?:"[^"]*+"|'[^']*+'|[^\s"'(`])*+ )*+"""  # the `NAME=value ` words that lead a command
 
 _TOKEN = re.compile(
     r"""(?P<comment>(?<![^\s;&|(])\#[^\n]*+)
@@ -21,7 +23,7 @@ _STRUCTURE = re.compile(r"(?:fi|done|esac|for|case|select|function)\b|\}|\[\[|[\
 _LEFT_OUT = "\0"
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     """A pipeline, with any here-document that it reads."""
 
     text: str
@@ -30,31 +32,80 @@ class Command(NamedTuple):
     fixed: bool  # a condition or a piece of syntax, without which the script would mean something else
 
 
-def commands(script: str) -> Iterator[Command]:
-    at, start, end, depth, fixed = 0, -1, 0, 0, False
-    heredoc, subshells = None, 0
-    while token := _TOKEN.match(script, at):
-        word, at = token[0], token.end()
-        if word == "\n" and heredoc:
-            closing = re.compile(rf"^\t*+{heredoc}$", re.MULTILINE).search(script, at)
-            at = end = closing.end() if closing else len(script)
-            heredoc = None
-        elif not depth and not heredoc and (token["end"] or word == ")"):
-            if start >= 0:
-                label = word == ")" and not subshells  # of a `case`
-                text = script[start:end]
-                yield Command(text, start, end, fixed or label or bool(_STRUCTURE.match(text)))
-            start, fixed = -1, fixed and word in ("&&", "||")
-            subshells = max(0, subshells - (word == ")"))
-        elif start < 0 and (word in _KEYWORDS or word == "("):
-            fixed |= word in _OPENERS
-            subshells += word == "("
+class _CommandFinder:
+    """Takes a script's tokens one by one, and keeps track of the command that they belong to."""
+
+    def __init__(self, script: str) -> None:
+        self.script = script
+        self.found: list[ShellCommand] = []
+        self.start: int | None = None  # None between commands
+        self.end = 0
+        self.is_condition = False
+        self.brackets = 0  # open inside the command
+        self.subshells = 0  # open around it
+        self.heredoc = ""  # the word that will close one
+
+    def take(self, token: re.Match[str]) -> int:
+        """Says where the next token starts."""
+        word = token[0]
+        if word == "\n" and self.heredoc:
+            return self._take_heredoc(token.end())
+        if not self.brackets and not self.heredoc and (token["end"] or word == ")"):
+            self.end_command(word)
+        elif self.start is None and word == "(":
+            self.subshells += 1
+        elif self.start is None and word in _KEYWORDS:
+            self.is_condition |= word in _OPENERS
         elif not token["comment"] and word.strip() not in ("", "\\"):
-            heredoc = token["heredoc"] or heredoc
-            depth = max(0, depth + (word == "(") - (word == ")"))
-            start, end = token.start() if start < 0 else start, at
-    if start >= 0:
-        yield Command(script[start:end], start, end, fixed or bool(_STRUCTURE.match(script, start)))
+            self._take_word(token)
+        return token.end()
+
+    def end_command(self, separator: str) -> None:
+        if self.start is not None:
+            text = self.script[self.start : self.end]
+            is_case_label = separator == ")" and not self.subshells
+            fixed = self.is_condition or is_case_label or bool(_STRUCTURE.match(text))
+            self.found.append(ShellCommand(text, self.start, self.end, fixed))
+        self.start = None
+        if separator not in ("&&", "||"):
+            self.is_condition = False
+        if separator == ")" and self.subshells:
+            self.subshells -= 1
+
+    def _take_word(self, token: re.Match[str]) -> None:
+        if self.start is None:
+            self.start = token.start()
+        self.end = token.end()
+        if token["heredoc"]:
+            self.heredoc = token["heredoc"]
+        elif token[0] == "(":
+            self.brackets += 1
+        elif token[0] == ")" and self.brackets:
+            self.brackets -= 1
+
+    def _take_heredoc(self, at: int) -> int:
+        closing = re.compile(rf"^\t*+{self.heredoc}$", re.MULTILINE).search(self.script, at)
+        self.end = closing.end() if closing else len(self.script)
+        self.heredoc = ""
+        return self.end
+
+
+def commands(script: str) -> list[ShellCommand]:
+    finder, at = _CommandFinder(script), 0
+    while token := _TOKEN.match(script, at):
+        at = finder.take(token)
+    finder.end_command("")
+    return finder.found
+
+
+def joined_lines(command: str) -> str:
+    return " ".join(command.replace("\\\n", " ").split())
+
+
+def without_variables(command: str) -> tuple[str, str]:
+    """The `NAME=value ` words that lead a command, and the rest."""
+    rest = re.sub(f"^{VARIABLES}", "", command)
+    return command.removesuffix(rest), rest
 
 
 def is_flat(script: str) -> bool:
@@ -62,7 +113,7 @@ def is_flat(script: str) -> bool:
     return not any(command.fixed for command in commands(script)) and not re.search(r"\|\||(?<!\$)[({]", script)
 
 
-def rewrite(script: str, change: Callable[[Command], str | None]) -> str:
+def rewrite(script: str, change: Callable[[ShellCommand], str | None]) -> str:
     """The script with each command replaced. One that is replaced by None succeeds without running."""
     out, at = [], 0
     for command in commands(script):

@@ -4,16 +4,15 @@ import math
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from fixwright.cli.environment import read_environment
 from fixwright.cli.onboarding import templates
-from fixwright.cli.onboarding.project import Project, Workflow
-from fixwright.cli.onboarding.toolchains import Part, recognise, script
-from fixwright.cli.onboarding.versions import toolchain_step
+from fixwright.cli.onboarding.project import Project
+from fixwright.cli.onboarding.toolchains import joined_scripts, recognise, toolchain_steps
 from fixwright.cli.terminal import current_checkout, show
-from fixwright.settings.config import config_in
+from fixwright.settings.config import Config, config_in
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.values.errors import Failure
 
@@ -28,48 +27,48 @@ def main(arguments: Namespace) -> int:
     if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./-]+|\./[\w./-]*", arguments.action):
         raise Failure(f"`--action` is `{arguments.action[:80]}`, but must be `OWNER/REPOSITORY@REF` or `./FOLDER`.")
     environ, project = read_environment(), Project.of(current_checkout())
-    parts, ci = recognise(project), list(dict.fromkeys(workflow.name for workflow in project.ci))
-    found = [f"{p.tool.language} ({p.tool.name})" + f" in {p.folder}/" * (p.folder != ".") for p in parts]
-    show(f"Found: {', '.join(found) or 'no known toolchain'}. CI workflows: {', '.join(ci) or 'none'}.\n", environ)
-
-    def put(path: str, text: str) -> None:
-        show(_put(project.root, path, text, arguments.force), environ)
+    parts = recognise(project)
+    ci = list(dict.fromkeys(workflow.name for workflow in project.ci))
+    found = ", ".join(map(str, parts)) or "no known toolchain"
+    show(f"Found: {found}. CI workflows: {', '.join(ci) or 'none'}.\n", environ)
 
     config_path = next((path for path in CONFIG_PATHS if (project.root / path).exists()), CONFIG_PATHS[0])
-    setup, verify = script((p.folder, p.setup) for p in parts), script((p.folder, p.verify) for p in parts)
-    put(config_path, templates.config(setup, verify))
+    show(_put(project.root, config_path, templates.config(*joined_scripts(parts)), arguments.force), environ)
     config = config_in(project.root)
-    usual = config.values.get("timeout_minutes", Settings.timeout_minutes)
-    longest = max([usual, *(task.get("timeout_minutes", 0) for task in config.tasks.values())])
-    choices = templates.Choices(
-        arguments.action, _toolchains(parts, project), ci or ["CI"], math.ceil(longest) + SPARE_MINUTES
-    )
-    files = templates.workflows(choices)
+    toolchains = toolchain_steps(parts, project)
+    files = templates.workflows(templates.WorkflowChoices(arguments.action, toolchains, ci or ["CI"], _minutes(config)))
     for path, text in files.items():
-        put(path, text)
+        show(_put(project.root, path, text, arguments.force), environ)
 
-    others = [workflow.path for workflow in project.workflows if _answers_comments(workflow, files)]
-    left = [
-        f"Set `verify` in {config_path} to the command that runs your tests." * ("verify" not in config.values),
-        "Name your CI workflow under `workflows:` in .github/workflows/fixwright-failing-checks.yml." * (not ci),
-        f"Remove {' and '.join(others)}, or each command will be answered twice." * bool(others),
-        SECRET,
-        PULL_REQUEST_SETTING,
-        "Run `fixwright doctor`. It tries `setup` and `verify` in the sandbox, and spends nothing.",
-        "Commit .github/, and bring it to the default branch.",
-        "Comment `/claude fix` on an issue.",
-    ]
-    show("\nWhat is left:\n" + "\n".join(f"  {n}. {step}" for n, step in enumerate(filter(None, left), 1)), environ)
+    steps = enumerate(_left_to_do(project, config, config_path, files), 1)
+    show("\nWhat is left:\n" + "\n".join(f"  {number}. {step}" for number, step in steps), environ)
     return 0
 
 
-def _answers_comments(workflow: Workflow, ours: Mapping[str, str]) -> bool:
-    return workflow.path not in ours and "issue_comment" in workflow.events and any(workflow.our_steps())
+def _minutes(config: Config) -> int:
+    """A limit for the job, above that of any run."""
+    usual = config.values.get("timeout_minutes", Settings.timeout_minutes)
+    longest: float = max([usual, *(task.get("timeout_minutes", 0) for task in config.tasks.values())])
+    return math.ceil(longest) + SPARE_MINUTES
 
 
-def _toolchains(parts: Sequence[Part], project: Project) -> list[str]:
-    first = {part.tool.language: part for part in reversed(parts)}
-    return [step for name in sorted(first) if (step := toolchain_step(name, first[name].project, project))]
+def _left_to_do(project: Project, config: Config, config_path: str, written: Collection[str]) -> Iterator[str]:
+    if "verify" not in config.values:
+        yield f"Set `verify` in {config_path} to the command that runs your tests."
+    if not project.ci:
+        yield "Name your CI workflow under `workflows:` in .github/workflows/fixwright-failing-checks.yml."
+    also_answering = [
+        workflow.path
+        for workflow in project.workflows
+        if workflow.path not in written and "issue_comment" in workflow.events and any(workflow.our_steps())
+    ]
+    if also_answering:
+        yield f"Remove {' and '.join(also_answering)}, or each command will be answered twice."
+    yield SECRET
+    yield PULL_REQUEST_SETTING
+    yield "Run `fixwright doctor`. It tries `setup` and `verify` in the sandbox, and spends nothing."
+    yield "Commit .github/, and bring it to the default branch."
+    yield "Comment `/claude fix` on an issue."
 
 
 def _put(root: Path, path: str, text: str, force: bool) -> str:

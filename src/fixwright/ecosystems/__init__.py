@@ -1,1 +1,36 @@
-"""What we know of each language and its tools."""
+"""What we know of each language and its tools: one module each, whose `ECOSYSTEM` fills in `base.Ecosystem`."""
+
+from dataclasses import fields
+from functools import cache
+from importlib import import_module
+from itertools import chain
+from typing import Any
+
+from fixwright.ecosystems.base import Ecosystem
+
+# Where two modules have a pattern for the same thing, the earlier one wins.
+MODULES = (
+    "general",
+    "python",
+    "node",
+    "go",
+    "rust",
+    "java",
+    "c",
+    "ruby",
+    "dotnet",
+)
+
+
+@cache
+def known() -> Ecosystem:
+    """All the ecosystems as one, since a repository, a script or a log may mix any of them."""
+    ecosystems = [import_module(f"{__name__}.{name}").ECOSYSTEM for name in MODULES]
+    joined: dict[str, Any] = {}
+    for field in fields(Ecosystem):
+        values = [getattr(ecosystem, field.name) for ecosystem in ecosystems]
+        if isinstance(field.default, str):
+            joined[field.name] = " ".join(values)
+        else:
+            joined[field.name] = tuple(chain.from_iterable(values))
+    return Ecosystem(**joined)

@@ -130,7 +130,7 @@ _CONFIG = """\
 
 
 @dataclass(frozen=True)
-class Choices:
+class WorkflowChoices:
     action: str
     toolchains: Sequence[str]  # steps, without their dashes
     ci: Sequence[str]  # the names of the workflows to watch
@@ -142,7 +142,7 @@ def as_pattern(name: str) -> str:
     return re.sub(r"[\\*?+\[\]!]", r"\\\g<0>", name)
 
 
-def workflows(choices: Choices) -> dict[str, str]:
+def workflows(choices: WorkflowChoices) -> dict[str, str]:
     pinned = re.search(r"@[0-9a-f]{40}$|^\./", choices.action)
     blanks = {
         "WORKFLOWS": json.dumps([*map(as_pattern, choices.ci)], ensure_ascii=False),

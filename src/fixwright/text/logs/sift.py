@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fixwright.text.logs.clean import ERROR, STEP
-from fixwright.text.logs.cues import HINT, STRONG_WORDS, TROUBLE, VERDICT, finder
+from fixwright.text.logs.cues import HINT, TROUBLE, VERDICT
+from fixwright.text.logs.patterns import STRONG_WORDS, LogPatterns
 
 _PIECE = 8192
 _TAIL = 8  # pieces
@@ -30,32 +31,35 @@ class Section:
     lines: dict[int, str] = field(default_factory=dict)  # by their number in the log
 
 
-class _Piece(NamedTuple):
+class _LogPiece(NamedTuple):
     number: int  # of its first line
     text: bytes
     size: int
     section: Section
 
 
-class _Best:
+class _BestPieces:
     """The highest-ranking pieces that fit; of equals, the earliest."""
 
     def __init__(self) -> None:
-        self.heap: list[tuple[float, int, _Piece]] = []
+        self.heap: list[tuple[float, int, _LogPiece]] = []
         self.size = 0
 
-    def add(self, rank: float, piece: _Piece) -> None:
+    def add(self, rank: float, piece: _LogPiece) -> None:
         heapq.heappush(self.heap, (rank, -piece.number, piece))
         self.size += piece.size
         while self.size > _ROOM:
             self.size -= heapq.heappop(self.heap)[2].size
 
 
-class _Step:
-    def __init__(self) -> None:
+class _StepSifter:
+    """Ranks the pieces of one step as they come."""
+
+    def __init__(self, patterns: LogPatterns) -> None:
+        self.patterns = patterns
         self.section = Section()
-        self.best = _Best()
-        self.recent: deque[tuple[float, _Piece]] = deque()
+        self.best = _BestPieces()
+        self.recent: deque[tuple[float, _LogPiece]] = deque()
         self.shapes: set[bytes] = set()
         self.remembered = 0
         self.previous: float = _ESSENTIAL
@@ -70,7 +74,7 @@ class _Step:
         if self.recent:  # a cause can reach into the pieces on either side
             rank, piece = self.recent.pop()
             self.recent.append((max(rank, weight - 0.25), piece))
-        piece = _Piece(number, text, len(text) + 64 * len(shapes), self.section)
+        piece = _LogPiece(number, text, len(text) + 64 * len(shapes), self.section)
         self.recent.append((max(weight, self.previous - 0.25), piece))
         self.previous = weight
         if len(self.recent) > _TAIL:
@@ -86,12 +90,13 @@ class _Step:
             self.shapes.clear()
             self.remembered = 0
         self.shapes |= new
-        if found := finder(TROUBLE).search(text):
-            return VERDICT if finder(VERDICT).search(text, found.start()) else TROUBLE
+        found = self.patterns.finder(TROUBLE).search(text)
+        if found:
+            return VERDICT if self.patterns.finder(VERDICT).search(text, found.start()) else TROUBLE
         lower = text.lower()
         return HINT if any(word in lower for word in STRONG_WORDS) else 0
 
-    def close(self, kept: _Best) -> None:
+    def close(self, kept: _BestPieces) -> None:
         bonus = _ESSENTIAL if self.section.failed else 0
         for rank, _, piece in self.best.heap:
             kept.add(rank + bonus, piece)
@@ -99,12 +104,12 @@ class _Step:
             kept.add(_ESSENTIAL + bonus if self.section.failed or not self.section.title else rank + 0.5, piece)
 
 
-def sift(blocks: Iterable[bytes]) -> list[Section]:
-    kept, step, number = _Best(), _Step(), 0
+def sift(blocks: Iterable[bytes], patterns: LogPatterns) -> list[Section]:
+    kept, step, number = _BestPieces(), _StepSifter(patterns), 0
     for text in _pieces(blocks):
         if text.startswith(_STEP):
             step.close(kept)
-            step = _Step()
+            step = _StepSifter(patterns)
         number += step.add(number, text)
     step.close(kept)
 

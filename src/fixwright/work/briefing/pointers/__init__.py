@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from .excerpts import Read, excerpts
+from fixwright.ecosystems.base import ReadFile
+
+from .excerpts import excerpts
 from .ranking import ranked_spots
 from .search import Grep
 
 LONGEST_TEXT = 100_000
 
 
-def pointed_code(text: str, paths: Sequence[str], read: Read, grep: Grep, limit: int = 12_000) -> str:
+def pointed_code(text: str, paths: Sequence[str], read: ReadFile, grep: Grep, limit: int = 12_000) -> str:
     """Numbered excerpts, the likeliest first, within `limit` characters; "" when the text points at nothing.
 
     `text` has its most important part first. `paths` are the tracked paths, `read` gives a regular file's bytes or

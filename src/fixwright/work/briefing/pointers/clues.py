@@ -107,8 +107,12 @@ def _chains(text: str) -> Iterator[tuple[list[str], float, bool]]:
 def _names(chains: Iterable[tuple[list[str], float, bool]]) -> Iterator[tuple[str, float]]:
     for parts, weight, marked in chains:
         for name in parts:
-            if 3 <= len(name) <= 80 and name.lower() not in _COMMON:
-                yield name, weight * (1 if _SHAPED.search(name) else 0.8 if marked else 0.6)
+            if not 3 <= len(name) <= 80 or name.lower() in _COMMON:
+                continue
+            if _SHAPED.search(name):
+                yield name, weight
+            else:
+                yield name, weight * (0.8 if marked else 0.6)
 
 
 def _phrases(text: str) -> Iterator[tuple[str, float]]:
@@ -117,7 +121,8 @@ def _phrases(text: str) -> Iterator[tuple[str, float]]:
         for wording in _WORDING.findall(found[found.lastindex or 0]):
             words = wording.split(" ")
             for first in range(max(1, len(words) - 2)):
-                if len(phrase := " ".join(words[first : first + 3]).rstrip(",:")) >= 10:
+                phrase = " ".join(words[first : first + 3]).rstrip(",:")
+                if len(phrase) >= 10:
                     yield phrase, prominence(found.start())
 
 

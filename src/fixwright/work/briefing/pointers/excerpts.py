@@ -1,13 +1,13 @@
 """Turns ranked spots into numbered excerpts that fit a budget."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, islice
 
-from .languages import defined_by
+from fixwright.ecosystems.base import ReadFile
 
-Read = Callable[[str], bytes | None]
+from .languages import defined_by
 
 MOST_SPOTS = 30
 MOST_LINES, MOST_OF_A_DEFINITION = 80, 40
@@ -24,7 +24,7 @@ class Spot:
     is_definition: bool = False
 
 
-def excerpts(spots: Iterable[Spot], read: Read, limit: int) -> str:
+def excerpts(spots: Iterable[Spot], read: ReadFile, limit: int) -> str:
     """The spots in order, each in full or else cut down to its core, as far as `limit` characters go."""
 
     @cache
@@ -41,7 +41,8 @@ def excerpts(spots: Iterable[Spot], read: Read, limit: int) -> str:
         room = limit - sum(len(text) + 2 for path, text in texts.items() if path != spot.path)
         for span in _spans(spot, lines):
             numbers = shown.get(spot.path, set()) | set(range(max(1, span.start), min(len(lines) + 1, span.stop)))
-            if numbers and len(text := _render(spot.path, lines, numbers)) <= room:
+            text = _render(spot.path, lines, numbers)
+            if text and len(text) <= room:
                 shown[spot.path], texts[spot.path] = numbers, text
                 break
     return "\n\n".join(texts.values())

@@ -1,31 +1,21 @@
-"""What source files and definitions look like in the common languages."""
+"""Tells source files and definitions by their shape, and by each ecosystem's suffixes and keywords."""
 
 import re
 from functools import lru_cache
 
+from fixwright.ecosystems import known
+from fixwright.ecosystems.base import any_of
 from fixwright.verify.testfiles import is_test
 
-SOURCE = frozenset(
-    re.findall(
-        r"\S+",
-        """py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy clj c h cc cpp cxx
-        hh hpp m mm cs fs vb swift rb rake php pl pm lua r jl dart ex exs erl hs ml zig nim sh bash ps1 sql tf sol""",
-    )
-)
-PACKAGE_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})  # these go by their folder's name
-
-LIBRARY = re.compile(  # in the path of a dependency or of a standard library
-    r"(?:-packages|node_modules|/lib/python[\d.]*|/rustc|\.cargo|/pkg/mod|/go/src|/gems|node:\w+|java\.base)[/\\]"
-)
+SOURCE = frozenset(known().suffixes.split())
+FOLDER_MODULES = frozenset(known().folder_modules.split())
+LIBRARY = re.compile(rf"{any_of(known().library_folders)}[/\\]")  # in the path of a dependency or a standard library
 _ASIDE = re.compile(
-    r"(?:^|/)(?:docs?|examples?|samples?|demos?|bench|benches|benchmarks?|dist|vendor|third_party|node_modules)/"
-    r"|[.-]min\.js$|\.pb\.|_pb2\.py$|[._]generated\."
+    rf"(?:^|/)(?:docs?|examples?|samples?|demos?|bench|benches|benchmarks?)/|{any_of(known().generated_paths)}"
 )
 
-DECLARES = (
-    r"(?:def|defp|class|fn|func|fun|function\*?|struct|enum|union|trait|interface|protocol|type|module|record|object"
-    r"|sub|define|macro_rules!) +(?:\([^()]{1,80}\) +|self\.)?"
-)
+_KEYWORD = any_of(map(re.escape, known().definition_keywords.split()))
+DECLARES = rf"{_KEYWORD} +(?:\([^()]{{1,80}}\) +|self\.)?"
 _DEFINITIONS = (
     rf"[ \t]*+(?:# *+(?=define))?(?:[a-z]++(?:\(\w+\))? ){{0,4}}?{DECLARES}(\w++)(?! \*| \w+[;,)])",  # def f, pub fn f
     r"(?:export |pub )?(?:const|let|var|val|static) (\w++)(?! \*| \w++(?! =))",  # a variable at the top level

@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from fixwright.ecosystems import known
+
 from .clues import prominence, words_of
-from .languages import LIBRARY, PACKAGE_FILES
+from .languages import FOLDER_MODULES, LIBRARY
 
 MOST_ALIKE = 4  # a mention that fits more files than this points at none
 MOST_MENTIONS = 2_000
 OPENING = 200  # characters; further on, a README or a lock file is mentioned in passing
 FOLDER_SHARE = 0.5  # what a word counts for in a folder's name, against a file's
 
-_JVM_FRAME = re.compile(r"\bat (?:[\w.@]*+/){0,2}((?:[a-z_]\w*+\.)++)[\w$.<>]++\((\w++\.\w++:\d)")
 _FILE_NAME = re.compile(r"(?<![\w.-])(?:[\w-]*+(?:\.[\w-]++)++|[A-Z][a-z]++(?<=file)\b|(?<=/)[\w-]++(?![\w./-]))")
 _LINE = re.compile(
     r"(?:\?plain=1)?"
@@ -28,14 +29,14 @@ _TEST_AFFIX = re.compile(r"^test[_-]|[_.-](?:test|spec)$|Tests?$")
 
 
 @dataclass(frozen=True)
-class Place:
+class NamedFile:
     path: str
     weight: float
     first: int = 0  # 0 when no line is given
     last: int = 0
 
 
-class Endings:
+class EndingIndex:
     """Finds paths by how their keys end, in whole components."""
 
     def __init__(self, keyed: Iterable[tuple[str, str]]) -> None:
@@ -50,35 +51,42 @@ class Endings:
         return whole or [path for _, path in entries if len(entries) <= MOST_ALIKE]
 
 
-def places_in(text: str, paths: Sequence[str]) -> list[Place]:
+def files_named(text: str, paths: Sequence[str]) -> list[NamedFile]:
     """Each mentioned path, matched by its longest suffix, since it may come from another machine."""
-    text = _JVM_FRAME.sub(lambda frame: f"at {frame[1].replace('.', '/')}{frame[2]}", text)
+    for rewrite in known().frames_to_paths:
+        text = rewrite(text)
     text = re.sub(r"\\+", "/", unquote(text))
     mentions = list(_FILE_NAME.finditer(text))[:MOST_MENTIONS]
     tails = {mention[0][-4:] for mention in mentions}
-    index = Endings((path, path) for path in paths if path[-4:] in tails or path[-3:] in tails)
-    places: dict[tuple[str, int, int], float] = {}
+    index = EndingIndex((path, path) for path in paths if path[-4:] in tails or path[-3:] in tails)
+    first_mentions: dict[tuple[str, int, int], NamedFile] = {}
     for mention in mentions:
-        written = text[max(0, mention.end() - 250) : mention.end()].rpartition("\n")[2]
-        matches, certainty = _resolve(written, len(mention[0]), index)
-        if not matches:
-            continue
-        line = _LINE.match(text, mention.end()) or _LINE_BEFORE.search(written)
-        if not line and mention.start() > OPENING and _ROUTINE.match(mention[0]):
-            continue
-        first, last = (int(line[1]), int(line[2] or line[1])) if line else (0, 0)
-        deeper_frames = text.count('  File "', mention.end(), mention.end() + 3_000)  # Python's innermost comes last
-        weight = certainty * prominence(mention.start()) / len(matches) / (1 + deeper_frames / 20)
-        for path in matches:
-            places.setdefault((path, first, max(first, last)), weight)
-    return [Place(path, weight, first, last) for (path, first, last), weight in places.items()]
+        for file in _meant_by(mention, index):
+            first_mentions.setdefault((file.path, file.first, file.last), file)
+    return list(first_mentions.values())
 
 
-def _resolve(written: str, shortest: int, index: Endings) -> tuple[list[str], float]:
+def _meant_by(mention: re.Match[str], index: EndingIndex) -> list[NamedFile]:
+    text = mention.string
+    written = text[max(0, mention.end() - 250) : mention.end()].rpartition("\n")[2]
+    matches, certainty = _resolve(written, len(mention[0]), index)
+    if not matches:
+        return []
+    line = _LINE.match(text, mention.end()) or _LINE_BEFORE.search(written)
+    if not line and mention.start() > OPENING and _ROUTINE.match(mention[0]):
+        return []
+    first, last = (int(line[1]), int(line[2] or line[1])) if line else (0, 0)
+    deeper_frames = text.count('  File "', mention.end(), mention.end() + 3_000)  # here the innermost comes last
+    weight = certainty * prominence(mention.start()) / len(matches) / (1 + deeper_frames / 20)
+    return [NamedFile(path, weight, first, max(first, last)) for path in matches]
+
+
+def _resolve(written: str, shortest: int, index: EndingIndex) -> tuple[list[str], float]:
     """The paths that share the longest ending with `written`, and how sure the match is."""
     for start in _PATH_START.finditer(written, 0, len(written) - shortest):
         rest, ending = written[: start.start()], written[start.start() :]
-        if not (matches := index.find(ending)):
+        matches = index.find(ending)
+        if not matches:
             continue
         if "/" in ending or not rest.endswith("/") or rest.endswith(("./", "-packages/")):
             return matches, 1
@@ -99,27 +107,35 @@ def _module(path: str) -> str:
     """The path without its extension, or the folder that a package's own file stands for."""
     module = path.rpartition(".")[0]
     folder, _, name = module.rpartition("/")
-    return folder.removesuffix("/src") if folder and name in PACKAGE_FILES else module
+    return folder.removesuffix("/src") if folder and name in FOLDER_MODULES else module
 
 
-def modules_named(modules: Mapping[str, float], places: Sequence[Place], sources: Sequence[str]) -> Iterator[Place]:
+def modules_named(
+    modules: Mapping[str, float], named: Sequence[NamedFile], sources: Sequence[str]
+) -> Iterator[NamedFile]:
     """The files behind dotted names and class names, and those that the mentioned tests are named after."""
     wanted = dict(modules)
-    for place in places:
-        subject, is_test = _TEST_AFFIX.subn("", place.path.rpartition("/")[2].rpartition(".")[0])
+    for file in named:
+        subject, is_test = _TEST_AFFIX.subn("", file.path.rpartition("/")[2].rpartition(".")[0])
         if is_test:
-            wanted.setdefault(subject, place.weight)
+            wanted.setdefault(subject, file.weight)
     parts = {part for module in wanted for part in _plain(module).split("/")}
     keyed = ((_plain(_module(path)), path) for path in sources)
-    index = Endings(entry for entry in keyed if entry[0].rpartition("/")[2] in parts)
+    index = EndingIndex(entry for entry in keyed if entry[0].rpartition("/")[2] in parts)
     for module, weight in wanted.items():
-        names = _plain(module).split("/")[:12]
-        spans = ((first, last) for last in range(len(names), 0, -1) for first in range(last))
-        for first, last in spans:
-            if matches := index.find("/".join(names[first:last])):
-                certainty = 1 if last - first > 1 else 0.5
-                yield from (Place(path, weight * certainty / len(matches)) for path in matches)
-                break
+        matches, certainty = _longest_match(_plain(module).split("/")[:12], index)
+        for path in matches:
+            yield NamedFile(path, weight * certainty / len(matches))
+
+
+def _longest_match(names: Sequence[str], index: EndingIndex) -> tuple[list[str], float]:
+    """The files behind the last and longest run of a dotted name's parts, and how sure the match is."""
+    for last in range(len(names), 0, -1):
+        for first in range(last):
+            matches = index.find("/".join(names[first:last]))
+            if matches:
+                return matches, 1 if last - first > 1 else 0.5
+    return [], 0
 
 
 def named_alike(words: Mapping[str, float], sources: Sequence[str]) -> dict[str, float]:

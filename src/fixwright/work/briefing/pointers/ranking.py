@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from .clues import Clues, clues_in
 from .excerpts import Spot
 from .languages import is_sidelined, is_source
-from .places import modules_named, named_alike, places_in
-from .search import Grep, Lines, find_code, find_words
+from .places import files_named, modules_named, named_alike
+from .search import Grep, LinesByClue, find_code, find_words
 
 # What one clue of full weight is worth, when it fits one file alone.
 LINE, PATH, MODULE, DEFINITION, PHRASE, USE, FILE_NAME, WORD = 12.0, 8.0, 4.0, 5.0, 2.5, 2.0, 3.0, 1.5
@@ -24,7 +24,7 @@ WIDE_SEARCH = 3_000  # with more source files than this, plain words are sought 
 
 
 @dataclass
-class Evidence:
+class FileEvidence:
     pointed: float = 0  # from mentions of the file's path or module
     inferred: float = 0
     spots: list[tuple[float, Spot]] = field(default_factory=list)
@@ -35,7 +35,7 @@ def ranked_spots(text: str, paths: Sequence[str], grep: Grep) -> list[Spot]:
     sources = [path for path in paths if is_source(path)]
     everywhere = sorted({f"*.{path.rpartition('.')[2]}" for path in sources})
     clues = clues_in(text)
-    files: dict[str, Evidence] = defaultdict(Evidence)
+    files: dict[str, FileEvidence] = defaultdict(FileEvidence)
     _weigh_paths(files, text, clues, paths, sources)
     _weigh_code(files, clues, everywhere, len(sources), grep)
     if len(sources) <= WIDE_SEARCH:
@@ -50,32 +50,32 @@ def _standing(path: str) -> float:
     return SIDELINED if is_sidelined(path) else 1
 
 
-def _score(path: str, evidence: Evidence) -> float:
+def _score(path: str, evidence: FileEvidence) -> float:
     return evidence.pointed + evidence.inferred * _standing(path)
 
 
-def _shortlist(files: Mapping[str, Evidence]) -> list[str]:
+def _shortlist(files: Mapping[str, FileEvidence]) -> list[str]:
     return sorted(files, key=lambda path: (-_score(path, files[path]), path))[:SHORTLIST]
 
 
 def _weigh_paths(
-    files: dict[str, Evidence], text: str, clues: Clues, paths: Sequence[str], sources: Sequence[str]
+    files: dict[str, FileEvidence], text: str, clues: Clues, paths: Sequence[str], sources: Sequence[str]
 ) -> None:
-    places = places_in(text, paths)
-    for place in places:
-        worth = place.weight * (LINE if place.first else PATH)
-        evidence = files[place.path]
+    named = files_named(text, paths)
+    for file in named:
+        worth = file.weight * (LINE if file.first else PATH)
+        evidence = files[file.path]
         evidence.pointed = max(evidence.pointed, worth)
-        if place.first:
-            evidence.spots.append((worth, Spot(place.path, place.first, place.last)))
-    for place in modules_named(clues.modules, places, sources):
-        evidence = files[place.path]
-        evidence.pointed = max(evidence.pointed, place.weight * MODULE * _standing(place.path))
+        if file.first:
+            evidence.spots.append((worth, Spot(file.path, file.first, file.last)))
+    for file in modules_named(clues.modules, named, sources):
+        evidence = files[file.path]
+        evidence.pointed = max(evidence.pointed, file.weight * MODULE * _standing(file.path))
     for path, fit in named_alike(clues.words, sources).items():
         files[path].inferred += fit * FILE_NAME
 
 
-def _weigh_code(files: dict[str, Evidence], clues: Clues, pathspecs: Sequence[str], among: int, grep: Grep) -> None:
+def _weigh_code(files: dict[str, FileEvidence], clues: Clues, pathspecs: Sequence[str], among: int, grep: Grep) -> None:
     found = find_code(clues.names, clues.phrases, pathspecs, grep)
     _weigh_lines(files, found.uses, clues.names, USE, among)
     _weigh_lines(files, found.phrases, clues.phrases, PHRASE, among)
@@ -89,7 +89,7 @@ def _weigh_code(files: dict[str, Evidence], clues: Clues, pathspecs: Sequence[st
 
 
 def _weigh_lines(
-    files: dict[str, Evidence], found: Lines, weights: Mapping[str, float], unit: float, among: int
+    files: dict[str, FileEvidence], found: LinesByClue, weights: Mapping[str, float], unit: float, among: int
 ) -> None:
     """A clue is worth more the fewer files hold it, and a little more to a file that repeats it."""
     for clue, holders in found.items():
@@ -118,7 +118,7 @@ def _densest(marks: Sequence[tuple[int, str, float]]) -> tuple[float, int, int]:
     return best
 
 
-def _choose(files: Mapping[str, Evidence]) -> list[Spot]:
+def _choose(files: Mapping[str, FileEvidence]) -> list[Spot]:
     windows = {path: _densest(evidence.marks) for path, evidence in files.items()}
     for path, evidence in files.items():
         evidence.inferred += TOGETHER * windows[path][0]
@@ -133,7 +133,7 @@ def _choose(files: Mapping[str, Evidence]) -> list[Spot]:
     return [spot for _, spot in sorted(chosen, key=lambda entry: -entry[0])]
 
 
-def _spots_of(evidence: Evidence, score: float, window: Spot | None) -> Iterator[tuple[float, Spot]]:
+def _spots_of(evidence: FileEvidence, score: float, window: Spot | None) -> Iterator[tuple[float, Spot]]:
     """A file's best spot ranks by the file's score, and each further one by its own worth."""
     spots = sorted((entry for entry in evidence.spots if entry[0] >= FIRM), key=lambda entry: -entry[0])
     if window and all(spot.is_definition for _, spot in spots) and (window.first or not spots):

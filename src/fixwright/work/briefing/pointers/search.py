@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from .languages import DECLARES, defined_by
 
 Grep = Callable[[Sequence[str]], bytes]
-Lines = dict[str, dict[str, list[int]]]  # clue -> path -> line numbers
+LinesByClue = dict[str, dict[str, list[int]]]  # clue -> path -> line numbers
 
 FLOOD_BYTES, FLOOD_LINES = 2_000_000, 500
 LONGEST_LINE = 400  # anything longer is minified or data
@@ -16,45 +16,52 @@ LONGEST_LINE = 400  # anything longer is minified or data
 _HIT = re.compile(r"([^\0]++)\0(\d++)\0([^\n]*+)\n")
 
 
-def _no_lines() -> Lines:
+def _no_lines() -> LinesByClue:
     return defaultdict(lambda: defaultdict(list))
 
 
 @dataclass
-class Found:
-    definitions: Lines = field(default_factory=_no_lines)
-    uses: Lines = field(default_factory=_no_lines)
-    phrases: Lines = field(default_factory=_no_lines)
+class CodeHits:
+    definitions: LinesByClue = field(default_factory=_no_lines)
+    uses: LinesByClue = field(default_factory=_no_lines)
+    phrases: LinesByClue = field(default_factory=_no_lines)
 
 
-def find_code(names: Collection[str], phrases: Collection[str], pathspecs: Sequence[str], grep: Grep) -> Found:
+def find_code(names: Collection[str], phrases: Collection[str], pathspecs: Sequence[str], grep: Grep) -> CodeHits:
     """Where the names are defined and used, and where the phrases stand. Of a very common name, only declarations."""
     output = _grep(grep, [], _pattern(names, phrases), pathspecs)
-    if common := _flooding(output, {clue: clue for clue in (*names, *phrases)}):
+    common = _flooding(output, {clue: clue for clue in (*names, *phrases)})
+    if common:
         phrases = [phrase for phrase in phrases if phrase not in common]
-        pattern = _pattern([n for n in names if n not in common], phrases, declared=[n for n in names if n in common])
-        output = _grep(grep, [], pattern, pathspecs)
-    found = Found()
+        rare = [name for name in names if name not in common]
+        declared = [name for name in names if name in common]
+        output = _grep(grep, [], _pattern(rare, phrases, declared), pathspecs)
+    return _sorted_hits(output, names, phrases)
+
+
+def _sorted_hits(output: bytes, names: Collection[str], phrases: Collection[str]) -> CodeHits:
+    found = CodeHits()
     names_in = re.compile(_pattern(names, []) or r"(?!)", re.ASCII).findall
     for path, number, line in _hits(output):
         if len(line) > LONGEST_LINE:
             continue
-        if here := set(names_in(line)):
-            defined = defined_by(line)
-            for name in here:
-                found.uses[name][path].append(number)
-                if name == defined:
-                    found.definitions[name][path].append(number)
+        here = set(names_in(line))
+        defined = defined_by(line) if here else None
+        for name in here:
+            found.uses[name][path].append(number)
+            if name == defined:
+                found.definitions[name][path].append(number)
         for phrase in phrases:
             if phrase in line:
                 found.phrases[phrase][path].append(number)
     return found
 
 
-def find_words(words: Collection[str], pathspecs: Sequence[str], grep: Grep) -> Lines:
+def find_words(words: Collection[str], pathspecs: Sequence[str], grep: Grep) -> LinesByClue:
     """Where each stem starts a word, or a part of a name."""
     output = _grep(grep, ["-o"], _word_pattern(words), pathspecs)
-    if common := _flooding(output.lower(), {word: f"\0{word}\n" for word in words}):
+    common = _flooding(output.lower(), {word: f"\0{word}\n" for word in words})
+    if common:
         output = _grep(grep, ["-o"], _word_pattern([word for word in words if word not in common]), pathspecs)
     lines = _no_lines()
     for path, number, word in _hits(output):

@@ -1,0 +1,93 @@
+"""Tells what a command is for, by the shell's own words and each ecosystem's patterns."""
+
+import re
+from enum import Enum, auto
+from functools import cache
+
+from fixwright.ci.script import VARIABLES, joined_lines
+from fixwright.ecosystems import known
+from fixwright.ecosystems.base import WORD_END, any_of
+
+
+class Purpose(Enum):
+    PUBLISH = auto()  # acts on the world outside: never run
+    REPORT = auto()  # sends results elsewhere, which a check can do without
+    SYSTEM = auto()  # changes the machine, which the sandbox cannot
+    INSTALL = auto()  # needs the network
+    CHECK = auto()
+    BUILD = auto()  # makes files from the sources, so it has to run again after an edit
+    FILES = auto()  # part of an installation if its step has one, else of a build
+    EXPORT = auto()  # sets a variable or PATH for later steps
+    CONTEXT = auto()  # shapes the shell for the commands that follow
+    OTHER = auto()
+
+
+# For a command that no pattern knows, the step's name is the evidence.
+_STEP_NAMES = (
+    (Purpose.CHECK, r"^(?!install|set ?up|build|prepare|generate).*\b(?:test|lint|check|verif|validat|cover)"),
+    (Purpose.PUBLISH, r"^(?:deploy|publish|release|upload|notify)\b"),
+    (Purpose.CHECK, r"^(?!install|set ?up).*\bdoc(?:s|umentation)\b"),
+    (Purpose.INSTALL, r"\b(?:install|dependenc|deps\b|set ?up\b|bootstrap)"),
+    (Purpose.BUILD, r"\b(?:build|compile|generate|prepare|configure)\b"),
+)
+
+
+def purpose_of(command: str, step_name: str = "") -> Purpose:
+    line = joined_lines(command)[:2000]
+    bare = _wrappers().sub("", line, count=1)
+    purpose = next((purpose for purpose, pattern in _commands() if re.match(pattern, bare)), Purpose.OTHER)
+    if purpose is Purpose.INSTALL and line.startswith("sudo "):
+        return purpose  # in the sandbox it installs into the home
+    if purpose in (Purpose.OTHER, Purpose.BUILD, Purpose.FILES, Purpose.INSTALL) and re.search(
+        r"(?:^|\| ?)sudo ", line
+    ):
+        return Purpose.SYSTEM
+    if purpose is Purpose.OTHER and not step_name.startswith("Run " + line[:20]):
+        return _purpose_by_name(step_name[:200].lower())
+    return purpose
+
+
+def _purpose_by_name(name: str) -> Purpose:
+    return next((purpose for purpose, pattern in _STEP_NAMES if re.search(pattern, name)), Purpose.OTHER)
+
+
+@cache
+def _wrappers() -> re.Pattern[str]:
+    wrapper = any_of([*known().wrappers, r"\S{0,200}bin/", r"\./"])
+    return re.compile(f"(?:{VARIABLES}{wrapper})*+{VARIABLES}")
+
+
+@cache
+def _commands() -> tuple[tuple[Purpose, str], ...]:
+    """The first row that matches the start of a command, once its wrappers are off, decides."""
+    task = any_of(known().task_runners)
+    script = rf"{any_of(known().interpreters)}?\S{{0,200}}?(?<![a-z])"
+    publish = "(?:deploy|publish|release|upload)"
+    return (
+        (Purpose.EXPORT, r"(?:echo|printf) .*>> ?\"?\$\{?GITHUB_(?:ENV|PATH)\b"),
+        (
+            Purpose.CONTEXT,
+            r"(?:cd|pushd|popd|export|unset|set|source|\.|shopt|ulimit|umask|\[|test|true|:|exit)(?: |$)",
+        ),
+        (Purpose.CONTEXT, r"\w++=|(?:echo|printf)\b[^>|]*+$"),
+        (Purpose.CHECK, r".{0,300} --dry-?run\b"),
+        (Purpose.PUBLISH, any_of(known().publishes)),
+        (Purpose.PUBLISH, rf"{task}(?:\w++[:-])?{publish}(?![\w:-]*(?:check|test|lint|build))"),
+        (Purpose.REPORT, any_of(known().reports)),
+        (
+            Purpose.PUBLISH,
+            r"curl .{0,300}(?:-X ?(?:POST|PUT|PATCH|DELETE)|--upload-file)(?!.{0,300}(?:localhost|127\.0\.0\.1))",
+        ),
+        (Purpose.PUBLISH, rf"{script}{publish}(?:\.\w++)?(?: |$)"),
+        (Purpose.SYSTEM, any_of(known().changes_system)),
+        (Purpose.INSTALL, any_of(known().installs)),
+        (Purpose.INSTALL, rf"{task}(?:install|deps|dependencies|setup|bootstrap|requirements|init)[\w:-]*+$"),
+        (Purpose.INSTALL, rf"{script}(?:install|bootstrap|setup(?!\.py))[\w-]*+(?:\.\w++)?(?: |$)"),
+        (Purpose.CHECK, rf"{task}(?:build[:-])?docs?\b"),
+        (Purpose.BUILD, any_of(known().skips_tests)),
+        (Purpose.CHECK, any_of(known().checks)),
+        (Purpose.CHECK, r"(?!(?:mkdir|cp|mv|ln|touch|chmod|echo|cat|rm) ).{0,200}?(?<![a-z])(?:tests?|lint|check)\b"),
+        (Purpose.BUILD, rf"{task}(?:build|compile|generate|codegen|prepare|all){WORD_END}|{task}build[:-]"),
+        (Purpose.BUILD, any_of(known().builds)),
+        (Purpose.FILES, r"(?:mkdir|cp|ln|touch|chmod) "),
+    )
