@@ -55,6 +55,11 @@ def test_versions_scripts_and_comments_do_not(path):
     [
         edit("pyproject.toml", '"a>=1", "b"', '"b",\n "a >= 1"'),
         edit("pyproject.toml", '"c"', '"d"'),
+        edit("setup.py", "['a>=1']", '[\n    "a >= 1",  # why\n]'),
+        edit("setup.py", "version=", "python_requires='>=3.9', version="),
+        edit("setup.py", "'a>=1'])", "'a>=2'"),
+        edit("setup.cfg", "[metadata]", "metadata"),
+        edit("build.gradle", "{\n", "{\n    /*\n    api 'b:b:1'\n    */\n"),
         edit("package.json", "}}", ""),
         edit("package.json", ">=1", ">=2", "tests/fixtures/app/"),
         FileChange("package.json", None, b"{}"),
@@ -63,6 +68,18 @@ def test_versions_scripts_and_comments_do_not(path):
 )
 def test_nor_do_order_tools_fixtures_and_broken_files(change):
     assert relock_command([change], []) is None
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("setup.py", "print 'old'\nsetup(extras_require={'test': ['a', ('b==VERSION')]})\n"),
+        ("build.gradle", "api 'https://a.test/b:VERSION'\n"),
+        ("requirements.txt", "a @ git+https://a.test/a#tag=VERSION\r\n"),
+    ],
+)
+def test_a_version_is_seen_wherever_it_stands(path, template):
+    assert relock_command([FileChange(path, *(template.replace("VERSION", v).encode() for v in "12"))], [])
 
 
 def test_each_project_is_relocked_once_where_its_lock_is():

@@ -1,4 +1,7 @@
-"""What we know of each language and its tools: one module each, whose `ECOSYSTEM` fills in `base.Ecosystem`."""
+"""What we know of each language and its tools: one module each, whose `ECOSYSTEM` fills in `base.Ecosystem`.
+
+To add one, write its module (`ruby.py` is a small one, `go.py` a full one) and name it in `MODULES`.
+"""
 
 from dataclasses import fields
 from functools import cache

@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 
 from fixwright.ecosystems import known
 from fixwright.ecosystems.base import Manifest, Words
+from fixwright.ecosystems.languages import is_test
 from fixwright.values.change import FileChange
-from fixwright.verify.testfiles import is_test
 
 log = logging.getLogger(__name__)
 

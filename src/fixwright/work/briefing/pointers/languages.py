@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from fixwright.ecosystems import known
 from fixwright.ecosystems.base import any_of
-from fixwright.verify.testfiles import is_test
+from fixwright.ecosystems.languages import is_test
 
 SOURCE = frozenset(known().suffixes.split())
 FOLDER_MODULES = frozenset(known().folder_modules.split())
