@@ -11,8 +11,8 @@ from fixwright.cli.outputs import outputs_of
 from fixwright.github.runner import Runner
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
-from fixwright.values.task import Skip
-from fixwright.values.work import Outcome
+from fixwright.values.plan import Skip
+from fixwright.values.result import Outcome
 
 # Loaded while the installer works: the rest of the program, and what the libraries want of Python's own.
 MEANWHILE = ("fixwright.cli.session", "asyncio", "decimal", "http.cookiejar", "importlib.metadata", "uuid", "zoneinfo")

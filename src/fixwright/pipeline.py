@@ -1,40 +1,39 @@
-"""The stages of a run, in order."""
+"""A run: event → Plan → Result → pull request."""
 
-from functools import partial
+from fixwright.plan.planner import Planner
+from fixwright.publish.publisher import Publisher
+from fixwright.values.errors import Failure, despite_cancellation
+from fixwright.values.plan import Plan, Skip
+from fixwright.values.result import Moved, Outcome, Result
+from fixwright.values.task import Request
+from fixwright.work.worker import Worker
 
-from fixwright.kit import Kit
-from fixwright.plan.admission import admit
-from fixwright.plan.triage import stale, triage
-from fixwright.publish.claims import claim, rehearse
-from fixwright.publish.delivery import deliver
-from fixwright.publish.place import locate
-from fixwright.publish.upkeep import keep_up
-from fixwright.tasks.docs.agenda import find_agenda
-from fixwright.values.task import Skip, Task
-from fixwright.values.work import Outcome
-from fixwright.work.baseline import reproduce
-from fixwright.work.bench import open_bench
-from fixwright.work.briefing.prompt import write_briefing
-from fixwright.work.rounds import repair
+TRIES = 4
 
 
-def run(asked: Task, kit: Kit) -> Outcome | Skip:
-    if isinstance(admitted := admit(asked, kit), Skip):
-        return admitted
-    asked, settings = admitted
-    if skip := stale(asked, kit):
-        return skip
-    place = locate(asked, settings, kit)
-    if isinstance(worthwhile := triage(asked, place, settings, kit), Skip):
-        return keep_up(worthwhile, place, settings, kit)
-    rehearse(worthwhile, place, settings, kit)
-    with open_bench(worthwhile, place, settings, kit) as bench:
-        if isinstance(agenda := find_agenda(worthwhile, place, settings, kit, bench.tree), Skip):
-            return keep_up(agenda, place, settings, kit)
-        if isinstance(task := reproduce(worthwhile, place, settings, bench), Skip):
-            return keep_up(task, place, settings, kit)
-        if isinstance(granted := claim(task, place, settings, kit), Skip):
-            return granted
-        brief = partial(write_briefing, task, place, settings, kit, bench.tree, bench.judge, agenda)
-        work = repair(task, settings, kit, bench, granted.usd, brief)
-        return deliver(work, task, granted, agenda, settings, kit, bench.judge)
+def run(request: Request, planner: Planner, worker: Worker, publisher: Publisher) -> Outcome:
+    plan = planner.plan(request)
+    if isinstance(plan, Skip):
+        return publisher.publish_skip(plan)
+    result = worker.work(plan)
+    if isinstance(result, Skip):
+        return publisher.publish_skip(result)
+    return _publish(plan, result, planner, worker, publisher)
+
+
+def _publish(plan: Plan, result: Result, planner: Planner, worker: Worker, publisher: Publisher) -> Outcome:
+    """While people move the branches under a result, it is planned for again, moved and judged again."""
+
+    def follow(moved: Moved) -> tuple[Plan, Result]:
+        newer = planner.plan_again(plan, moved)
+        return newer, worker.move(result, newer)
+
+    for _ in range(TRIES):
+        outcome = publisher.publish(plan, result)
+        if isinstance(outcome, Outcome):
+            return outcome
+        try:
+            plan, result = despite_cancellation(lambda: follow(outcome))  # noqa: B023
+        except Failure as error:
+            return publisher.set_aside(plan, result, str(error))
+    return publisher.set_aside(plan, result, outcome.reason)

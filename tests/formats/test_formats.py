@@ -9,7 +9,7 @@ import pytest
 
 from fixwright.values.errors import Failure
 from fixwright.values.state import Spend, State
-from fixwright.workspace.documents import decode
+from fixwright.workspace.states import decode
 from rig.claude import create
 from rig.markdown import shown
 from rig.world import FIXED, FIXWRIGHT

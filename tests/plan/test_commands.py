@@ -1,13 +1,13 @@
 import pytest
 
-from fixwright.plan.commands import Order, find_order
+from fixwright.plan.commands import CommentCommand, find_command
 
 
 @pytest.mark.parametrize(
     ("comment", "order"),
     [
         *[
-            (typed, Order("fix", "", False))
+            (typed, CommentCommand("fix", "", False))
             for typed in (
                 *("/claude fix", "/CLAUDE Fix!", "/claude: fix", "/claude, fix.", "/claude - fix", "/claude\tfix\r\n"),
                 *(
@@ -19,20 +19,20 @@ from fixwright.plan.commands import Order, find_order
                 ),
             )
         ],
-        ("/claude fix: use `a_b`\nand keep it small", Order("fix", "use `a_b`\nand keep it small", False)),
-        ("/claude fix .github/CODEOWNERS", Order("fix", ".github/CODEOWNERS", False)),
-        ("/claude fix --commit the typo", Order("fix", "the typo", True)),
-        ("/claude fix —commit", Order("fix", "", True)),
-        ("/claude fix the `--commit` flag", Order("fix", "the `--commit` flag", False)),
-        ("/claude bump-deps now", Order("bump-deps", "now", False)),
-        ("> It breaks.\n\n/claude fix", Order("fix", "> It breaks.", False)),
-        ('<img src="x">\n/claude fix', Order("fix", "[image]", False)),
-        ("/claude", Order("help", "", False)),
-        ("/claude?", Order("help", "", False)),
+        ("/claude fix: use `a_b`\nand keep it small", CommentCommand("fix", "use `a_b`\nand keep it small", False)),
+        ("/claude fix .github/CODEOWNERS", CommentCommand("fix", ".github/CODEOWNERS", False)),
+        ("/claude fix --commit the typo", CommentCommand("fix", "the typo", True)),
+        ("/claude fix —commit", CommentCommand("fix", "", True)),
+        ("/claude fix the `--commit` flag", CommentCommand("fix", "the `--commit` flag", False)),
+        ("/claude bump-deps now", CommentCommand("bump-deps", "now", False)),
+        ("> It breaks.\n\n/claude fix", CommentCommand("fix", "> It breaks.", False)),
+        ('<img src="x">\n/claude fix', CommentCommand("fix", "[image]", False)),
+        ("/claude", CommentCommand("help", "", False)),
+        ("/claude?", CommentCommand("help", "", False)),
     ],
 )
 def test_commands(comment, order):
-    assert find_order(comment, "/claude") == order
+    assert find_command(comment, "/claude") == order
 
 
 @pytest.mark.parametrize(
@@ -45,9 +45,9 @@ def test_commands(comment, order):
     ],
 )
 def test_not_commands(comment):
-    assert find_order(comment, "/claude") is None
+    assert find_command(comment, "/claude") is None
 
 
 def test_another_trigger():
-    assert find_order("@fix.bot docs", "@fix.bot") == Order("docs", "", False)
-    assert find_order("@fixxbot docs", "@fix.bot") is None
+    assert find_command("@fix.bot docs", "@fix.bot") == CommentCommand("docs", "", False)
+    assert find_command("@fixxbot docs", "@fix.bot") is None

@@ -8,140 +8,158 @@ from functools import partial
 from itertools import islice, product
 
 from fixwright.ci import derive
+from fixwright.ci.document import Underivable, load
 from fixwright.ecosystems.logs import excerpt, fingerprint
-from fixwright.github.api import ApiError
+from fixwright.github.api import Api, ApiError
 from fixwright.github.downloads import job_log
-from fixwright.kit import Kit
-from fixwright.plan.events import FAILED
 from fixwright.text.reading import read
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
-from fixwright.values.task import Breakage, Json
+from fixwright.values.task import FAILED, CiFailure, Job, Json
 from fixwright.workspace.branches import digest
+from fixwright.workspace.remote import Remote
 
 LOG_BYTES, AT_ONCE = 16_000, 4
 OTHER_CI = "The failed check belongs to another CI system. Set `verify` to the command that it runs."
 
 
-def of_event(kit: Kit) -> tuple[Breakage, ...]:
-    payload = kit.job.payload
-    try:
-        match kit.job.event:
+class FailureReader:
+    def __init__(self, job: Job, api: Api, remote: Remote) -> None:
+        self._job, self._api, self._store = job, api, remote.store
+
+    def of_event(self) -> tuple[CiFailure, ...]:
+        try:
+            return _folded(self._of_event())
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            raise Failure(
+                "The token cannot read the failed run. Add `actions: read` and `checks: read` to `permissions:`."
+            ) from None
+
+    def of_commits(self, commits: Sequence[str]) -> tuple[CiFailure, ...]:
+        """Everything that is red on these commits, as far as the token can see."""
+        found: list[CiFailure] = []
+        for commit, source in product(dict.fromkeys(commits), (self._runs_on, self._checks_on, self._statuses_on)):
+            with suppress(ApiError):
+                found += source(commit)
+        return _folded(found)
+
+    def _of_event(self) -> Iterable[CiFailure]:
+        payload = self._job.payload
+        match self._job.event:
             case "workflow_run":
-                return _folded(_of_run(payload["workflow_run"], kit))
+                return self._of_run(payload["workflow_run"])
             case "check_run":
-                return (_of_check(payload["check_run"], kit),)
+                return [self._of_check(payload["check_run"])]
             case "check_suite":
-                checks = kit.api.pages(f"/check-suites/{payload['check_suite']['id']}/check-runs", "check_runs")
-                return _folded(_of_check(check, kit) for check in checks if check["conclusion"] in FAILED)
+                checks = self._api.pages(f"/check-suites/{payload['check_suite']['id']}/check-runs", "check_runs")
+                return [self._of_check(check) for check in checks if check["conclusion"] in FAILED]
             case "status":
-                return (_of_status(payload),)
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        raise Failure(
-            "The token cannot read the failed run. Add `actions: read` and `checks: read` to `permissions:`."
-        ) from None
-    return ()
+                return [_of_status(payload)]
+        return []
 
-
-def of_commits(commits: Sequence[str], kit: Kit) -> tuple[Breakage, ...]:
-    """Everything that is red on these commits, as far as the token can see."""
-
-    def actions(commit: str) -> Iterator[Breakage]:
+    def _runs_on(self, commit: str) -> Iterator[CiFailure]:
         latest: dict[object, Json] = {}
-        for run in kit.api.pages("/actions/runs", "workflow_runs", head_sha=commit):
+        for run in self._api.pages("/actions/runs", "workflow_runs", head_sha=commit):
             latest.setdefault(run.get("workflow_id"), run)
         for run in latest.values():
-            if run["conclusion"] in FAILED and (run.get("path") or "").partition("@")[0] != kit.job.workflow_path:
-                yield from _of_run(run, kit)
+            if run["conclusion"] in FAILED and _path_of(run) != self._job.workflow_path:
+                yield from self._of_run(run)
 
-    def checks(commit: str) -> Iterator[Breakage]:
-        for check in kit.api.pages(f"/commits/{commit}/check-runs", "check_runs"):
+    def _checks_on(self, commit: str) -> Iterator[CiFailure]:
+        for check in self._api.pages(f"/commits/{commit}/check-runs", "check_runs"):
             if check["conclusion"] in FAILED and (check.get("app") or {}).get("slug") != "github-actions":
-                yield _of_check(check, kit)
+                yield self._of_check(check)
 
-    def statuses(commit: str) -> Iterator[Breakage]:
-        yield from (_of_status(s) for s in kit.api.get(f"/commits/{commit}/status")["statuses"] if s["state"] in FAILED)
+    def _statuses_on(self, commit: str) -> Iterator[CiFailure]:
+        for status in self._api.get(f"/commits/{commit}/status")["statuses"]:
+            if status["state"] in FAILED:
+                yield _of_status(status)
 
-    found: list[Breakage] = []
-    for commit, source in product(dict.fromkeys(commits), (actions, checks, statuses)):
-        with suppress(ApiError):
-            found += source(commit)
-    return _folded(found)
+    def _of_run(self, run: Json) -> Iterator[CiFailure]:
+        read_file = partial(self._store.read, run["head_sha"])
+        workflow = (read_file(_path_of(run)) or b"").decode(errors="replace")
+        name = _workflow_name(workflow, run)
+        for job, log in self._failed_jobs(run):
+            steps = job.get("steps") or []
+            leg_free = re.sub(r" \(.*\)|[\d.]+", "", job["name"])
+            for step in [step for step in steps if step["conclusion"] in FAILED] or [{"name": ""}]:
+                # Under `if: always()` several steps can fail, and each must pass.
+                others = [other for other in steps if other is step or other["conclusion"] not in FAILED]
+                found = derive(workflow, {**job, "steps": others}, read_file, self._context(run))
+                yield CiFailure(
+                    name=" / ".join(filter(None, [name, job["name"], step["name"]])),
+                    url=run["html_url"],
+                    log=log,
+                    step_id=digest(name, leg_free, step["name"]),
+                    cause_id=digest(name, step["name"], fingerprint(log) if log else leg_free),
+                    check=found.check,
+                    setup=found.setup,
+                    obstacle=found.obstacle or "",
+                    toolchain=found.toolchain or "",
+                )
 
+    def _context(self, run: Json) -> dict[str, str]:
+        """What the workflow's expressions read."""
+        context = {
+            "github.workspace": str(self._job.workspace),
+            "github.repository": self._job.repository,
+            "github.sha": run["head_sha"],
+            "github.event_name": run.get("event") or "",
+            "runner.os": "Linux",
+        }
+        if run.get("event") == "push":
+            context |= {"github.ref_name": run["head_branch"], "github.ref": f"refs/heads/{run['head_branch']}"}
+        for pull in filter(None, run.get("pull_requests") or ()):
+            if run.get("event") == "pull_request" and pull["head"]["sha"] == run["head_sha"]:
+                context |= {"github.base_ref": pull["base"]["ref"], "github.head_ref": pull["head"]["ref"]}
+        return context
 
-def _of_run(run: Json, kit: Kit) -> Iterator[Breakage]:
-    commit, name = run["head_sha"], run.get("name") or "CI"
-    workflow = kit.store.read(commit, (run.get("path") or "").partition("@")[0]) or b""
-    context = {
-        "github.workspace": str(kit.job.workspace),
-        "github.repository": kit.job.repository,
-        "github.sha": commit,
-        "github.event_name": run.get("event") or "",
-        "runner.os": "Linux",
-    }
-    if run.get("event") == "push":
-        context |= {"github.ref_name": run["head_branch"], "github.ref": f"refs/heads/{run['head_branch']}"}
-    for pull in filter(None, run.get("pull_requests") or ()):
-        if run.get("event") == "pull_request" and pull["head"]["sha"] == commit:
-            context |= {"github.base_ref": pull["base"]["ref"], "github.head_ref": pull["head"]["ref"]}
+    def _failed_jobs(self, run: Json) -> Iterator[tuple[Json, str]]:
+        """Each with the excerpt of its log."""
+        jobs = self._api.pages(f"/actions/runs/{run['id']}/jobs", "jobs")
+        failed = [job for job in jobs if job["conclusion"] in FAILED]
+        for first in range(0, len(failed), AT_ONCE):
+            batch = failed[first : first + AT_ONCE]
+            logs = [background(partial(excerpt, job_log(self._api, job["id"]), LOG_BYTES)) for job in batch]
+            yield from zip(batch, (log.result() for log in logs), strict=True)
 
-    def read_file(path: str) -> bytes | None:
-        return kit.store.read(commit, path)
-
-    for job, log in _failed_jobs(run, kit):
-        steps = job.get("steps") or []
-        leg_free = re.sub(r" \(.*\)|[\d.]+", "", job["name"])
-        for step in [step for step in steps if step["conclusion"] in FAILED] or [{"name": ""}]:
-            # Under `if: always()` several steps can fail, and each must pass.
-            alone = {**job, "steps": [other for other in steps if other is step or other["conclusion"] not in FAILED]}
-            found = derive(workflow.decode(errors="replace"), alone, read_file, context)
-            yield Breakage(
-                name=" / ".join(filter(None, [name, job["name"], step["name"]])),
-                url=run["html_url"],
-                log=log,
-                step_id=digest(name, leg_free, step["name"]),
-                cause_id=digest(name, step["name"], fingerprint(log) if log else leg_free),
-                check=found.check,
-                setup=found.setup,
-                obstacle=found.obstacle or "",
-                toolchain=found.toolchain or "",
-            )
-
-
-def _failed_jobs(run: Json, kit: Kit) -> Iterator[tuple[Json, str]]:
-    """Each with the excerpt of its log."""
-    jobs = [job for job in kit.api.pages(f"/actions/runs/{run['id']}/jobs", "jobs") if job["conclusion"] in FAILED]
-    for first in range(0, len(jobs), AT_ONCE):
-        batch = jobs[first : first + AT_ONCE]
-        logs = [background(partial(excerpt, job_log(kit.api, job["id"]), LOG_BYTES)) for job in batch]
-        yield from zip(batch, (log.result() for log in logs), strict=True)
-
-
-def _of_check(check: Json, kit: Kit) -> Breakage:
-    output = check.get("output") or {}
-    parts = [read(output.get(key) or "").text for key in ("title", "summary", "text")]
-    if output.get("annotations_count"):
-        notes = list(islice(kit.api.pages(f"/check-runs/{check['id']}/annotations"), 300))
-        for note in sorted(notes, key=lambda note: note.get("annotation_level") != "failure"):
-            parts.append(f"{note['path']}:{note['start_line']}: error: {note.get('message') or note.get('title')}")
-    return _reported(check["name"], check.get("html_url") or "", "\n".join(filter(None, parts)))
+    def _of_check(self, check: Json) -> CiFailure:
+        output = check.get("output") or {}
+        parts = [read(output.get(key) or "").text for key in ("title", "summary", "text")]
+        if output.get("annotations_count"):
+            notes = list(islice(self._api.pages(f"/check-runs/{check['id']}/annotations"), 300))
+            for note in sorted(notes, key=lambda note: note.get("annotation_level") != "failure"):
+                parts.append(f"{note['path']}:{note['start_line']}: error: {note.get('message') or note.get('title')}")
+        return _reported(check["name"], check.get("html_url") or "", "\n".join(filter(None, parts)))
 
 
-def _of_status(status: Json) -> Breakage:
+def _path_of(run: Json) -> str:
+    return str(run.get("path") or "").partition("@")[0]
+
+
+def _workflow_name(workflow: str, run: Json) -> str:
+    """From the file, because a `run-name` takes the place of the run's `name`, and may differ every time."""
+    with suppress(Underivable):
+        if name := load(workflow).get("name"):
+            return str(name)
+    return _path_of(run) or "CI"
+
+
+def _of_status(status: Json) -> CiFailure:
     return _reported(status["context"], status.get("target_url") or "", status.get("description") or "")
 
 
-def _reported(name: str, url: str, text: str) -> Breakage:
+def _reported(name: str, url: str, text: str) -> CiFailure:
     log = excerpt([text.encode(errors="replace")], LOG_BYTES)
-    return Breakage(name, url, log, digest(name), digest(name, fingerprint(log)), obstacle=OTHER_CI, external=True)
+    return CiFailure(name, url, log, digest(name), digest(name, fingerprint(log)), obstacle=OTHER_CI, external=True)
 
 
-def _folded(breakages: Iterable[Breakage]) -> tuple[Breakage, ...]:
+def _folded(failures: Iterable[CiFailure]) -> tuple[CiFailure, ...]:
     """One for each cause, by a job whose step can run here if there is one."""
-    alike: dict[str, list[Breakage]] = {}
-    for breakage in breakages:
-        alike.setdefault(breakage.cause_id, []).append(breakage)
-    chosen = ((min(group, key=lambda breakage: breakage.check is None), len(group) - 1) for group in alike.values())
+    alike: dict[str, list[CiFailure]] = {}
+    for failure in failures:
+        alike.setdefault(failure.cause_id, []).append(failure)
+    chosen = ((min(group, key=lambda failure: failure.check is None), len(group) - 1) for group in alike.values())
     return tuple(replace(one, name=f"{one.name} (and {more} more alike)") if more else one for one, more in chosen)

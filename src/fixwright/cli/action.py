@@ -4,7 +4,6 @@ import difflib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from fixwright.cli.environment import known_secrets, model_access, read_environment
 from fixwright.cli.outputs import outputs_of
@@ -14,9 +13,10 @@ from fixwright.settings.declaration import INPUTS
 from fixwright.settings.parsing import parse_inputs
 from fixwright.text.writing import sentence
 from fixwright.values.errors import Failure
+from fixwright.values.plan import Skip
+from fixwright.values.result import Outcome
 from fixwright.values.secrets import Secrets
-from fixwright.values.task import Job, Skip, Task
-from fixwright.values.work import Outcome
+from fixwright.values.task import Job, Request
 
 
 def main(_: object) -> int:
@@ -52,38 +52,39 @@ def finish(ending: Outcome | Skip | Failure, runner: Runner) -> int:
     return int(outcome.outcome == "failed")
 
 
-def decide(environ: Mapping[str, str], runner: Runner) -> tuple[Job, dict[str, Any], Task | Skip]:
+def decide(environ: Mapping[str, str], runner: Runner) -> tuple[Job, dict[str, str], Request | Skip]:
     """What the event asks for. Unless a comment holds the trigger, this needs no library."""
-    job, inputs = _job(environ, runner.known), _inputs(environ)
-    return job, inputs, recognise(job, inputs)
+    job, typed = _job(environ, runner.known), _typed_inputs(environ)
+    return job, typed, recognise(job, parse_inputs(typed))
 
 
 def _run(environ: Mapping[str, str], runner: Runner) -> Outcome | Skip:
-    job, inputs, task = decide(environ, runner)
-    if isinstance(task, Skip):
-        return task
-    if has_no_secrets(job) and not model_access(inputs, environ).present:
+    job, typed, request = decide(environ, runner)
+    if isinstance(request, Skip):
+        return request
+    if has_no_secrets(job) and not model_access(parse_inputs(typed), environ).present:
         return Skip("There is no key, because GitHub gives no secrets to the events of forks and of Dependabot.")
-    if "github_token" not in inputs:
+    if "github_token" not in typed:
         raise Failure("There is no `github_token`. Leave that input out to use the job's own token.")
     from fixwright.cli.session import Session
     from fixwright.workspace.checkout import Checkout
 
     checkout = Checkout.find(job.workspace) if (job.workspace / ".git").exists() else None
-    session = Session(job, inputs, environ, runner.known, runner.log, lambda *now: runner.set_outputs(outputs_of(*now)))
-    return session.run(task, checkout if checkout and checkout.head else None)
+    session = Session(job, typed, environ, runner.known, runner.log, lambda *now: runner.set_outputs(outputs_of(*now)))
+    return session.run(request, checkout if checkout and checkout.head else None)
 
 
-def _inputs(environ: Mapping[str, str]) -> dict[str, Any]:
+def _typed_inputs(environ: Mapping[str, str]) -> dict[str, str]:
     typed = {name[6:].lower(): value for name, value in environ.items() if name.startswith("INPUT_")}
     # A job may have `INPUT_` variables of its own, so only a near miss is taken for a mistake.
     for name in typed.keys() - INPUTS.keys():
         if close := difflib.get_close_matches(name, INPUTS, 1, 0.8):
             raise Failure(f"There is no input `{name}`. Did you mean `{close[0]}`?")
-    return parse_inputs({name: value for name, value in typed.items() if name in INPUTS})
+    return {name: value for name, value in typed.items() if name in INPUTS and value.strip()}
 
 
 def _job(environ: Mapping[str, str], secrets: Secrets) -> Job:
+    app_token = environ.get("INPUT_GITHUB_TOKEN", "").startswith("ghs_")
     try:
         repository, server = environ["GITHUB_REPOSITORY"], environ["GITHUB_SERVER_URL"].rstrip("/")
         payload = json.loads(secrets.redact(Path(environ["GITHUB_EVENT_PATH"]).read_text("utf-8")))
@@ -98,9 +99,10 @@ def _job(environ: Mapping[str, str], secrets: Secrets) -> Job:
             sha=environ.get("GITHUB_SHA", ""),
             ref=environ.get("GITHUB_REF", ""),
             workflow_path=environ.get("GITHUB_WORKFLOW_REF", "").removeprefix(f"{repository}/").partition("@")[0],
+            workflow_commit=environ.get("GITHUB_WORKFLOW_SHA", ""),
             run_url=f"{server}/{repository}/actions/runs/{environ.get('GITHUB_RUN_ID', '')}",
-            default_token=environ.get("FIXWRIGHT_OWN_TOKEN") != "true"
-            and environ.get("INPUT_GITHUB_TOKEN", "").startswith("ghs_"),
+            default_token=app_token and environ.get("FIXWRIGHT_OWN_TOKEN") != "true",
+            app_token=app_token,
         )
     except KeyError as error:
         raise Failure(

@@ -43,6 +43,7 @@ def parser() -> argparse.ArgumentParser:
     )
     _add_inputs(run, FLAGS)
     run.add_argument("--json", action="store_true", help="Print the outputs as one JSON object, in place of the diff.")
+    run.add_argument("--verbose", action="store_true", help="Log each decision and its reason, as RUNNER_DEBUG=1 does.")
     command("demo", "Fix a bundled sample: with Claude if a key is set, else with a script.")
     replay = command("replay", "Apply a run's record to its base commit, and confirm the resulting tree.")
     replay.add_argument("record", type=Path, metavar="RECORD", help="The file that the run's `record` output names.")
@@ -55,15 +56,21 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def bare_value(option: Option) -> str | None:
+    """What a flag means with no value after it."""
+    if option.name == "publish":
+        return "pull-request"
+    return "true" if option.form == "flag" else None
+
+
 def _add_inputs(command: argparse.ArgumentParser, options: Mapping[str, Option]) -> None:
     for name, option in options.items():
-        bare = "true" if option.form == "flag" else "pull-request" if name == "publish" else None
         default = "none" if name == "publish" else option.default
         command.add_argument(
             f"--{name.replace('_', '-')}",
             action="append",
-            nargs="?" if bare else None,
-            const=bare,
+            nargs="?" if bare_value(option) else None,
+            const=bare_value(option),
             metavar="|".join(option.choices) or option.form.upper(),
-            help=option.meaning + (f" Default: {str(default).lower()}." if default else ""),
+            help=f"{option.meaning} Default: {str(default).lower()}." if default else option.meaning,
         )

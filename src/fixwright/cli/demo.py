@@ -65,7 +65,7 @@ def main(_: object) -> int:
     live = model_access({}, environ).present
     show("Using Claude, for at most $1." if live else "No ANTHROPIC_API_KEY is set, so the model is scripted.", environ)
     show(f"The issue: {ISSUE}\n", environ)
-    inputs = {"prompt": ISSUE, "verify": CHECK, "publish": "none", "max_cost_usd": 1}
+    inputs = {"prompt": ISSUE, "verify": CHECK, "publish": "none", "max_cost_usd": "1"}
     with tempfile.TemporaryDirectory(prefix="fixwright-demo-", ignore_cleanup_errors=True) as folder:
         for name, text in FILES.items():
             Path(folder, name).write_bytes(text.encode())

@@ -5,34 +5,42 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from textwrap import indent
 from typing import Any, Literal, NamedTuple
 
 from fixwright.agent.clients import probe
 from fixwright.cli.arguments import DOCTOR_FLAGS
-from fixwright.cli.environment import known_secrets, model_access, read_environment
+from fixwright.cli.environment import known_secrets, model_access, private_folder, read_environment
 from fixwright.cli.init import PULL_REQUEST_SETTING, SECRET
 from fixwright.cli.onboarding.audit import faults, has_own_token, inputs_of
 from fixwright.cli.onboarding.project import Project
-from fixwright.cli.session import Session
+from fixwright.cli.options import typed_options
 from fixwright.cli.terminal import current_checkout, on_github, show
-from fixwright.github.api import ApiError
-from fixwright.kit import Kit
+from fixwright.github.api import Api, ApiError
+from fixwright.plan.checks import checks_for
+from fixwright.record import Record
+from fixwright.sandbox import Sandbox
 from fixwright.settings.config import Config, config_in
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
-from fixwright.settings.kinds import kinds, resolve
 from fixwright.settings.parsing import parse_inputs
+from fixwright.tasks import known_tasks, resolve
 from fixwright.text.plain import clip, one_line
+from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
+from fixwright.values.plan import Plan, Target
 from fixwright.values.state import State
-from fixwright.values.task import Job, Task
-from fixwright.values.work import Place
-from fixwright.work.bench import open_bench
+from fixwright.values.task import Job, Request
+from fixwright.verify.runs import CheckRuns
+from fixwright.verify.verifier import Verifier
+from fixwright.work.sandboxing import open_sandbox
 from fixwright.workspace.branches import PREFIX
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.files import discard
 from fixwright.workspace.paths import PathRules
+from fixwright.workspace.remote import Remote
+from fixwright.workspace.store import Store
+from fixwright.workspace.tree import Tree
 
 _MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
 
@@ -46,7 +54,7 @@ class Line(NamedTuple):
 
 def main(arguments: Namespace) -> int:
     environ, checkout = read_environment(), current_checkout()
-    flags = parse_inputs({name: "\n".join(getattr(arguments, name) or []) for name in DOCTOR_FLAGS}, "The option")
+    flags = parse_inputs(typed_options(arguments, DOCTOR_FLAGS, checkout), "The option")
     secrets, states = known_secrets(environ), list[str]()
     for line in Doctor(checkout, flags, environ).examine():
         states.append(line.state)
@@ -72,6 +80,14 @@ class Doctor:
             self._job, self._inputs["github_token"] = on_github(checkout, environ)
         except Failure as error:
             self._no_github = str(error)
+        self._folder, self._secrets, self._clock = (
+            private_folder(environ, checkout.root),
+            known_secrets(environ),
+            Clock(),
+        )
+        token, job = self._inputs.get("github_token", ""), self._job
+        self._api = Api(job.api_url, job.repository, token, self._secrets, self._clock)
+        self._remote = Remote(Store(self._folder, checkout.git_folder), job.url, token, self._secrets, self._clock)
 
     def examine(self) -> Iterator[Line]:
         parts: dict[str, Callable[[], Iterator[Line]]] = {
@@ -90,17 +106,7 @@ class Doctor:
                     passing = isinstance(error, ApiError) and error.passing
                     yield Line("unknown" if passing else "failed", subject, str(error))
         finally:
-            discard(self._session.folder, patience=2)
-
-    @cached_property
-    def _session(self) -> Session:
-        secrets = known_secrets(self._environ)
-        return Session(self._job, self._inputs, self._environ, secrets, lambda _: None, lambda *_: None)
-
-    @cached_property
-    def _kit(self) -> Kit:
-        (private := self._session.folder / "private").mkdir()
-        return self._session.kit(private, self._checkout)
+            discard(self._folder, patience=2)
 
     @property
     def _settings(self) -> Settings:
@@ -108,7 +114,7 @@ class Doctor:
 
     def _config_file(self) -> Iterator[Line]:
         config = config_in(self._checkout.root)
-        for task in ("", *kinds(config)):
+        for task in ("", *known_tasks(config)):
             PathRules(resolve({}, config, task))
         self._config = config
         path = next((path for path in CONFIG_PATHS if (self._checkout.root / path).is_file()), None)
@@ -160,7 +166,7 @@ class Doctor:
             return None
         for place in ("secrets", "organization-secrets"):
             try:
-                names = [secret["name"] for secret in self._kit.api.pages(f"/actions/{place}", "secrets")]
+                names = [secret["name"] for secret in self._api.pages(f"/actions/{place}", "secrets")]
             except ApiError as error:
                 return False if error.status == 422 else None  # 422: the owner is not an organization
             if "ANTHROPIC_API_KEY" in names:
@@ -171,8 +177,8 @@ class Doctor:
         if self._no_github:
             yield Line("unknown", "Token", self._no_github)
             return
-        self._kit.api.get("")
-        self._kit.remote.push({f"refs/heads/{PREFIX}doctor": ("", self._checkout.head)}, rehearse=True)
+        self._api.get("")
+        self._remote.push({f"refs/heads/{PREFIX}doctor": ("", self._checkout.head)}, rehearse=True)
         yield Line("ok", "Token", f"The one in this shell can read and push to {self._job.repository}.")
 
     def _pull_requests(self) -> Iterator[Line]:
@@ -182,7 +188,7 @@ class Doctor:
         allowed = None
         if not self._no_github:
             with suppress(ApiError):
-                allowed = self._kit.api.get("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
+                allowed = self._api.get("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
         if allowed is None:
             yield Line(
                 "unknown", "Pull requests", f"Only an admin's token can read the setting. {PULL_REQUEST_SETTING}"
@@ -194,11 +200,11 @@ class Doctor:
 
     def _sandbox(self) -> Iterator[Line]:
         """As in a workflow: the last commit, with nothing that is installed in this checkout."""
-        settings, head = replace(self._settings, include_changes=()), self._checkout.head
-        kit = replace(self._kit, checkout=None) if settings.setup else self._kit
-        kit.clock.limit = settings.timeout_minutes * 60
-        with open_bench(Task("step"), Place(head, State("", "", head)), settings, kit) as bench:
-            if problem := bench.sandbox.problem():
+        settings, head, store = self._settings, self._checkout.head, self._remote.store
+        self._clock.limit = settings.timeout_minutes * 60
+        checkout = None if settings.setup else self._checkout
+        with open_sandbox(settings, self._job.workspace, head, store, checkout, self._environ) as sandbox:
+            if problem := sandbox.problem():
                 hosted = "GitHub's own Linux runners need none of this."
                 yield Line("failed" if sys.platform == "linux" else "unknown", "Sandbox", f"{problem} {hosted}")
                 yield Line("unknown", "Verify", "It cannot be tried without the sandbox.")
@@ -207,23 +213,34 @@ class Doctor:
                 yield Line("unknown", "Sandbox", "It is off, so repository code runs unconfined.")
             else:
                 yield Line("ok", "Sandbox", "bubblewrap works here.")
-            if not settings.verify:
-                remedy = "Set it to the command that runs the tests, or pull requests will be unverified."
-                if self._config is None:
-                    yield Line("unknown", "Verify", "It cannot be tried until the config file is valid.")
-                else:
-                    yield Line("failed", "Verify", f"There is no `verify`. {remedy}")
-                return
-            bench.judge.begin(head, from_failure=False)
-            *setups, check = kit.record.commands
-            for setup in setups:
-                remedy = "" if setup.ok else " Mend `setup`, or install the toolchain that it needs."
-                yield Line("ok" if setup.ok else "failed", "Setup", f"It ran ({setup.result}).{remedy}", setup.output)
-            baseline = bench.judge.baselines[0]
-            if check.ok:
-                yield Line("ok", "Verify", f"It passes on the last commit, in {baseline.now.seconds:.1f} s.")
-            elif baseline.obstacle:
-                yield Line("failed", "Verify", baseline.obstacle, check.output)
+            if settings.verify:
+                yield from self._check(sandbox)
+            elif self._config is None:
+                yield Line("unknown", "Verify", "It cannot be tried until the config file is valid.")
             else:
-                text = f"It runs, and exits {baseline.now.code} on the last commit. If that is no bug, mend `verify`."
-                yield Line("unknown", "Verify", text, check.output)
+                remedy = "Set it to the command that runs the tests, or pull requests will be unverified."
+                yield Line("failed", "Verify", f"There is no `verify`. {remedy}")
+
+    def _check(self, sandbox: Sandbox) -> Iterator[Line]:
+        head, store, record = (
+            self._checkout.head,
+            self._remote.store,
+            Record(self._folder, self._secrets, lambda _: None),
+        )
+        plan = Plan(self._job, Request("step"), self._settings, Target(head, State("", "", head)))
+        plan = replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._secrets))
+        plant = partial(Tree, store, shown=self._job.workspace, objection=lambda _: None, exact=False)
+        verifier = Verifier(plan, head, CheckRuns(store, plant, sandbox, record, self._clock, self._secrets))
+        verifier.begin(head)
+        *setups, check = record.commands
+        for setup in setups:
+            remedy = "" if setup.ok else " Mend `setup`, or install the toolchain that it needs."
+            yield Line("ok" if setup.ok else "failed", "Setup", f"It ran ({setup.result}).{remedy}", setup.output)
+        baseline = verifier.baselines[0]
+        if check.ok:
+            yield Line("ok", "Verify", f"It passes on the last commit, in {baseline.now.seconds:.1f} s.")
+        elif baseline.obstacle:
+            yield Line("failed", "Verify", baseline.obstacle, check.output)
+        else:
+            text = f"It runs, and exits {baseline.now.code} on the last commit. If that is no bug, mend `verify`."
+            yield Line("unknown", "Verify", text, check.output)

@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from fixwright.agent.clients import Access
+from fixwright.values.errors import Failure
 from fixwright.values.secrets import Secrets
 
 _SECRET = re.compile(
@@ -28,6 +30,19 @@ def read_environment() -> dict[str, str]:
 
 def known_secrets(environ: Mapping[str, str]) -> Secrets:
     return Secrets.of(value.strip() for name, value in environ.items() if _SECRET.fullmatch(name))
+
+
+def private_folder(environ: Mapping[str, str], workspace: Path) -> Path:
+    """A new folder for one run. The sandbox shows another tree at the checkout's path, so it must not be in there."""
+    import tempfile
+
+    places = [
+        Path(place).resolve() for place in (environ.get("RUNNER_TEMP") or tempfile.gettempdir(), "/tmp", "/var/tmp")
+    ]
+    outside = next((place for place in places if not place.is_relative_to(workspace.resolve())), None)
+    if not outside:
+        raise Failure("Every temporary folder is inside this repository. Set TMPDIR to one outside it.")
+    return Path(tempfile.mkdtemp(prefix="fixwright-", dir=outside))
 
 
 def model_access(inputs: Mapping[str, Any], environ: Mapping[str, str]) -> Access:

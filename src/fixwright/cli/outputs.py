@@ -2,7 +2,7 @@
 
 from fixwright.record import Record
 from fixwright.settings.declaration import OUTPUTS
-from fixwright.values.work import Outcome
+from fixwright.values.result import Outcome
 
 
 def outputs_of(outcome: Outcome, record: Record | None) -> dict[str, object]:

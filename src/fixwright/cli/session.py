@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Mapping
@@ -10,27 +9,30 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from fixwright import pipeline
 from fixwright.agent.claude import Claude
 from fixwright.agent.model import Model
 from fixwright.cli import leave
-from fixwright.cli.environment import model_access
+from fixwright.cli.debug import log_decisions
+from fixwright.cli.environment import model_access, private_folder
 from fixwright.github.api import Api
-from fixwright.github.comments import Status
-from fixwright.kit import Kit
+from fixwright.github.comments import StatusComment
+from fixwright.plan.planner import Planner
+from fixwright.publish.publisher import Publisher
 from fixwright.record import Record
+from fixwright.settings.declaration import INPUTS
+from fixwright.settings.parsing import parse_inputs
 from fixwright.text.plain import count, one_line
 from fixwright.text.writing import code, link, sentence
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Cancelled, Failure
+from fixwright.values.result import Outcome
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
-from fixwright.values.task import Job, Skip, Task
-from fixwright.values.work import Outcome
+from fixwright.values.task import Job, Request
+from fixwright.work.worker import Worker
 from fixwright.workspace.checkout import Checkout
-from fixwright.workspace.documents import Documents
 from fixwright.workspace.files import discard
 from fixwright.workspace.remote import Remote
 from fixwright.workspace.store import Store
@@ -42,7 +44,7 @@ GRACE_SECONDS = 6.5  # the runner sends its next signal after 7.5
 @dataclass
 class Session:
     job: Job
-    inputs: Mapping[str, Any]
+    typed: Mapping[str, str]  # the inputs
     environ: Mapping[str, str]
     secrets: Secrets
     log: Callable[[str], None]
@@ -50,60 +52,52 @@ class Session:
     model: Model | None = None  # in place of Claude
 
     def __post_init__(self) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="fixwright-", dir=self.environ.get("RUNNER_TEMP"))).resolve()
+        self.folder = private_folder(self.environ, self.job.workspace)
         self.record = Record(self.folder, self.secrets, self._watch)
-        self._clock, self._status = Clock(), Status()
+        self._clock, self._status = Clock(), StatusComment()
         self._announce(Outcome("failed", "The job was killed before the run ended."))
+        if self.environ.get("RUNNER_DEBUG") == "1":
+            log_decisions(self.log)
 
-    def run(self, task: Task, checkout: Checkout | None) -> Outcome:
-        (private := self.folder / "private").mkdir()
+    def run(self, request: Request, checkout: Checkout | None) -> Outcome:
+        private = self.folder / "private"
+        private.mkdir()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._cancel)
         try:
-            result = pipeline.run(task, self.kit(private, checkout))
-            if isinstance(result, Skip):
-                result = Outcome("skipped", result.reason, reply=result.reply or sentence(result.reason))
+            outcome = self._run(request, checkout, private)
         except Cancelled:
-            result = self._last
+            outcome = self._last
         except Failure as error:
-            result = replace(self._last, reason=str(error))
+            outcome = replace(self._last, reason=str(error))
         except Exception as error:
             self.log(traceback.format_exc())
-            result = replace(self._last, reason=f"Fixwright hit a fault of its own ({error!r}). Please report it.")
+            outcome = replace(self._last, reason=f"Fixwright hit a fault of its own ({error!r}). Please report it.")
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN if self._clock.cancelled else signal.SIG_DFL)
-        self._announce(result)
-        self._reply(result)
+        self._announce(outcome)
+        self._reply(outcome)
         discard(private, patience=0.5)
-        return result
+        return outcome
 
-    def kit(self, private: Path, checkout: Checkout | None) -> Kit:
-        job, token = self.job, self.inputs.get("github_token", "")
+    def _run(self, request: Request, checkout: Checkout | None, private: Path) -> Outcome:
+        job, clock, record, token = self.job, self._clock, self.record, self.typed.get("github_token", "").strip()
         # A filtered clone lacks objects, so a workflow fetches its own. In a terminal it has those of its files.
         lender = checkout.git_folder if checkout and not (job.event and checkout.partial) else None
-        store = Store(private, lender)
-        remote = Remote(store, job.url, token, self._clock)
-        return Kit(
-            job=job,
-            inputs=self.inputs,
-            environ=self.environ,
-            secrets=self.secrets,
-            clock=self._clock,
-            record=self.record,
-            store=store,
-            checkout=checkout,
-            api=Api(job.api_url, job.repository, token, self.secrets, self._clock),
-            remote=remote,
-            documents=Documents(store, remote, self.secrets),
-            status=self._status,
-            model=cache(self._connect),
-            announce=self._announce,
-        )
+        remote = Remote(Store(private, lender), job.url, token, self.secrets, clock)
+        api = Api(job.api_url, job.repository, token, self.secrets, clock)
+        inputs = {name: text for name, text in self.typed.items() if INPUTS[name].scope != "secret"}
+        load_model = cache(self._connect)
+        planner = Planner(job, inputs, api, remote, checkout, self._status, clock, load_model)
+        publisher = Publisher(api, remote, checkout, record, clock, self._announce)
+        with Worker(api, remote, checkout, record, clock, self.environ, load_model, self._announce) as worker:
+            return pipeline.run(request, planner, worker, publisher)
 
     def _connect(self) -> Model:
         if self.model:
             return self.model
-        if not (access := model_access(self.inputs, self.environ)).present:
+        access = model_access(parse_inputs(self.typed), self.environ)
+        if not access.present:
             raise Failure(NO_KEY)
         sys.setswitchinterval(0.0005)  # so that git and GitHub are served promptly while the SDK loads
         return Claude(access)

@@ -41,7 +41,7 @@ class ApiError(Failure):
 
 class Api:
     def __init__(self, url: str, repository: str, token: str, secrets: Secrets, clock: Clock) -> None:
-        self.repository, self._url, self._token = repository, url, token
+        self.repository, self.url, self.token = repository, url, token
         self._secrets, self._clock = secrets, clock
         self._lock = threading.Lock()  # PyGithub keeps the request on its one connection
 
@@ -50,8 +50,8 @@ class Api:
         from github import Auth, Github
 
         return Github(
-            auth=Auth.Token(self._token),
-            base_url=self._url,
+            auth=Auth.Token(self.token),
+            base_url=self.url,
             user_agent="fixwright",
             api_version="2022-11-28",
             timeout=30,
@@ -66,6 +66,10 @@ class Api:
     def send(self, method: str, path: str, body: object) -> Any:
         """A write that does no harm when repeated."""
         return self.exchange(method, path, body)[1]
+
+    def send_once(self, method: str, path: str, body: object) -> Any:
+        """A write whose refusal is final, even in the words that GitHub uses for a passing one."""
+        return self._once(method, path, body)[1]
 
     def create(self, path: str, body: object, find: Callable[[], Any]) -> Any:
         """A write that must happen once. When its answer is lost, `find` looks for what it made."""

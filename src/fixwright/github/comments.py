@@ -37,7 +37,7 @@ def post(api: Api, number: int, text: str, name: str = "", reply_to: int | None 
     return f"/{kind}/comments/{made['id']}"
 
 
-class Status:
+class StatusComment:
     """The one comment that answers a command. Nothing that goes wrong with it stops the work."""
 
     def __init__(self) -> None:

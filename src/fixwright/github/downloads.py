@@ -44,7 +44,7 @@ def job_log(api: Api, job: int) -> Iterator[bytes]:
             yield from _stream(link)
 
 
-def picture(api: Api, job: Job, token: str, url: str, holder: str) -> Picture | None:
+def picture(api: Api, job: Job, url: str, holder: str) -> Picture | None:
     """An image that GitHub itself hosts. `holder` is the API path of the text that shows it."""
     attached = url.startswith(f"{job.server_url}/") and _ATTACHMENT.fullmatch(url.removeprefix(job.server_url))
     if not attached and not (job.server_url == "https://github.com" and url.startswith(_IMAGE_HOSTS)):
@@ -54,7 +54,7 @@ def picture(api: Api, job: Job, token: str, url: str, holder: str) -> Picture | 
             url, attached = signed, None
         data = b""
         hosts = rf"(?:.+\.)?{re.escape(urlsplit(job.server_url).hostname or '')}|{_STORAGE}"
-        for chunk in _stream(url, token if attached else "", hosts):
+        for chunk in _stream(url, api.token if attached else "", hosts):
             data += chunk
             if len(data) > LARGEST_IMAGE:
                 return None

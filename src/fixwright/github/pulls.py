@@ -1,11 +1,13 @@
 """Pull requests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import islice
 from urllib.parse import quote
 
 from fixwright.github.api import Api, ApiError
+from fixwright.values.plan import Pull
 from fixwright.values.task import Json
-from fixwright.values.work import Pull
 
 DRAFT_MARK = "[Draft] "  # for repositories that have no drafts
 
@@ -50,6 +52,24 @@ def merge_base(api: Api, base: str, head: str) -> str:
     return str(api.get(f"/compare/{quote(base)}...{quote(head)}", per_page=1)["merge_base_commit"]["sha"])
 
 
+def contains(api: Api, tip: str, commit: str) -> bool:
+    """Whether `commit` is in the history of `tip`."""
+    if not tip or tip == commit:
+        return bool(tip)
+    try:
+        return merge_base(api, tip, commit) == commit
+    except ApiError as error:
+        if error.status in (404, 422):  # GitHub does not have the commit, or the two have no common ancestor
+            return False
+        raise
+
+
+def changed_files(api: Api, number: int) -> list[str]:
+    with suppress(ApiError):
+        return [file["filename"] for file in islice(api.pages(f"/pulls/{number}/files"), 300)]
+    return []
+
+
 def create(api: Api, branch: str, base: str, title: str, body: str, draft: bool) -> Pull:
     def existing() -> Pull | None:
         return next((pull for pull in from_branch(api, branch, "open") if pull.base == base), None)
@@ -87,12 +107,35 @@ def make_ready(api: Api, pull: Pull) -> None:
         edit(api, pull, title=pull.title.removeprefix(DRAFT_MARK))
 
 
-def add_labels(api: Api, pull: Pull, labels: Sequence[str]) -> None:
-    api.send("POST", f"/issues/{pull.number}/labels", {"labels": list(labels)})
+def add_labels(api: Api, pull: Pull, labels: Sequence[str]) -> list[str]:
+    """Returns what went wrong, for each label that could not be added."""
+    return _each(labels, lambda some: api.send("POST", f"/issues/{pull.number}/labels", {"labels": some}))
 
 
-def request_reviews(api: Api, pull: Pull, reviewers: Sequence[str]) -> None:
+def request_reviews(api: Api, pull: Pull, reviewers: Sequence[str]) -> list[str]:
+    """Returns what went wrong, for each reviewer who could not be asked."""
+    path = f"/pulls/{pull.number}/requested_reviewers"
     names = [name.removeprefix("@") for name in reviewers]
-    teams = [name.partition("/")[2] for name in names if "/" in name]
     people = [name for name in names if "/" not in name]
-    api.send("POST", f"/pulls/{pull.number}/requested_reviewers", {"reviewers": people, "team_reviewers": teams})
+    problems = _each(people, lambda some: api.send("POST", path, {"reviewers": some}))
+    for team in (name for name in names if "/" in name):
+        try:
+            api.send_once("POST", path, {"team_reviewers": [team.partition("/")[2]]})
+        except ApiError as error:
+            problems.append(
+                f"`{team}`: {error} A team takes a `github_token` that can read the organisation's members."
+            )
+    return problems
+
+
+def _each(names: Sequence[str], send: Callable[[list[str]], object]) -> list[str]:
+    """All at once, and else one by one: GitHub refuses the whole list for one bad name."""
+    if not names:
+        return []
+    try:
+        send(list(names))
+    except ApiError as error:
+        if len(names) == 1 or error.passing:
+            return [f"{', '.join(f'`{name}`' for name in names)}: {error}"]
+        return [problem for name in names for problem in _each([name], send)]
+    return []

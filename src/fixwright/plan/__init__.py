@@ -1,1 +1,1 @@
-"""From an event to a task, or to the reason for skipping it."""
+"""From an event to a Plan, or to the reason for skipping it."""

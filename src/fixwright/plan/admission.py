@@ -4,86 +4,34 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from fixwright.github import pulls
-from fixwright.github.api import ApiError
-from fixwright.kit import Kit
+from fixwright.github.api import Api, ApiError
 from fixwright.plan.events import FORK
-from fixwright.settings.config import Config, config_in, one_config
+from fixwright.settings.config import Config, one_config
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
-from fixwright.settings.kinds import kinds, resolve
 from fixwright.settings.parsing import suggestion
-from fixwright.text.writing import code, link, sentence
+from fixwright.tasks import known_tasks
+from fixwright.text.writing import code, sentence
 from fixwright.values.errors import Failure
-from fixwright.values.task import Skip, Task
-from fixwright.workspace.branches import checked, refs_for
+from fixwright.values.plan import Skip
+from fixwright.values.task import Request
+from fixwright.workspace import states
+from fixwright.workspace.branches import checked
+from fixwright.workspace.remote import Remote
 from fixwright.workspace.store import Store
 
-Admitted = tuple[Task, Settings]
 
-
-def admit(task: Task, kit: Kit) -> Admitted | Skip:
-    if task.source == "terminal":
-        return _in_terminal(task, kit)
-    given = Settings(**kit.inputs)
-    if denial := _denial(task, given, kit):
-        return Skip(denial)
-    if task.source == "command" and task.thread:
-        kit.status.start(kit.api, task.thread, f"⏳ Working on it. {link('Follow the run', kit.job.run_url)}")
-    kit.model()
-    placed = _on_pull(task, kit) if task.source == "command" and task.thread and task.thread.is_pull else task
-    if isinstance(placed, Skip):
-        return placed
-    task = replace(placed, base=placed.base or kit.default_branch)
-    kit.remote.fetch(refs_for(task, replace(given, task=task.kind or given.task), kit.default_branch))
-    if not (default := kit.tip(kit.default_branch)):
-        raise Failure(f"The repository has no commits on `{kit.default_branch}`. Push one first.")
-    config = load_config(kit.store, default)
-    if task.kind and task.kind not in kinds(config):
-        return _help(task.kind, given.trigger, config)
-    # A failure on our branch is mended under the rules of the task that made it, so no code gets into a docs refresh.
-    ours = kit.state_of(task.base) if task.source == "failure" else None
-    kind = ours.kind if ours and ours.kind in kinds(config) else task.kind
-    return _settle(task, resolve(kit.inputs, config, kind), kit)
-
-
-def load_config(store: Store, commit: str) -> Config:
-    found = zip(store.blobs([f"{commit}:{path}" for path in CONFIG_PATHS]), CONFIG_PATHS, strict=True)
-    return one_config([(data, path) for data, path in found if data is not None])
-
-
-def _in_terminal(task: Task, kit: Kit) -> Admitted | Skip:
-    config = config_in(kit.job.workspace)
-    kit.model()
-    return _settle(task, resolve(kit.inputs, config), kit)
-
-
-def _settle(task: Task, settings: Settings, kit: Kit) -> Admitted | Skip:
-    kit.clock.limit = settings.timeout_minutes * 60
-    if task.directly:
-        settings = replace(settings, publish="commit")
-    # A pull request and a failure have a branch of their own, which `base_branch` cannot stand in for.
-    bound = task.source == "failure" or (task.source == "command" and task.thread and task.thread.is_pull)
-    if settings.base_branch and not bound and (base := checked(settings.base_branch, "base_branch")) != task.base:
-        task = replace(task, base=base, commit="")
-    if task.source in ("step", "terminal") and not (settings.prompt or settings.brief):
-        if not settings.verify:
-            if task.source == "terminal":
-                raise Failure("There is nothing to do. Give a prompt, a `--task`, or a failing check as `--verify`.")
-            return Skip("The step has no `prompt`, no `task` and no `verify`.")
-        task = replace(task, source="failure" if task.source == "step" else task.source)
-    return task, settings
-
-
-def _denial(task: Task, settings: Settings, kit: Kit) -> str | None:
-    if not task.requester:
+def denial(request: Request, settings: Settings, api: Api, remote: Remote) -> str | None:
+    """Why the account behind this request may not start a run."""
+    if not request.requester:
         return None
-    login = task.requester["login"]
-    if task.requester.get("type") == "Bot" or login.endswith("[bot]"):
+    login = request.requester["login"]
+    if request.requester.get("type") == "Bot" or login.endswith("[bot]"):
         allowed = {name.lower().removeprefix("@").removesuffix("[bot]") for name in settings.allowed_bots}
-        if login.lower().removesuffix("[bot]") in allowed or (task.commit and _is_our_commit(task, kit)):
+        if login.lower().removesuffix("[bot]") in allowed or _is_our_commit(request, remote):
             return None
         return f"`{login}` is a bot. Add it to `allowed_bots` to let it start runs."
     try:
-        level = kit.api.get(f"/collaborators/{quote(login, safe='')}/permission").get("permission")
+        level = api.get(f"/collaborators/{quote(login, safe='')}/permission").get("permission")
     except ApiError as error:
         if error.status == 401:
             raise
@@ -91,24 +39,58 @@ def _denial(task: Task, settings: Settings, kit: Kit) -> str | None:
     return None if level in ("write", "admin") else f"`{login}` does not have write access to this repository."
 
 
-def _is_our_commit(task: Task, kit: Kit) -> bool:
-    state = kit.stored(task.base)
-    return bool(state and (state.head == task.commit or kit.state_of(task.base)))
+def _is_our_commit(request: Request, remote: Remote) -> bool:
+    state = states.of_branch(remote, request.base) if request.commit else None
+    return state is not None and (state.head == request.commit or state.base != state.branch)
 
 
-def _on_pull(task: Task, kit: Kit) -> Task | Skip:
-    assert task.thread
-    pull = pulls.get(kit.api, task.thread.number)
+def on_pull(request: Request, api: Api, remote: Remote) -> Request | Skip:
+    """A command on a pull request works from its branch, or once that is merged, from where it went."""
+    assert request.thread
+    pull = pulls.get(api, request.thread.number)
     if pull.fork:
         return Skip(FORK, f"{FORK} Push the branch to this repository, and give the command there.")
-    return replace(task, base=pull.base if pull.merged and not kit.state_of(pull.head) else pull.head)
+    if states.of_our_branch(remote, pull.head):
+        return replace(request, base=pull.head)
+    if pull.merged:
+        return replace(request, base=pull.base)
+    if not pull.open:
+        return Skip("The pull request is closed. Reopen it, or give the command on an issue.")
+    return replace(request, base=pull.head, their_pull=pull.number)
 
 
-def _help(asked: str, trigger: str, config: Config) -> Skip:
-    known = kinds(config)
-    reason = "Help was asked for." if asked == "help" else f"There is no task `{asked[:40]}`.{suggestion(asked, known)}"
+def config_at(store: Store, commit: str) -> Config:
+    found = zip(store.blobs([f"{commit}:{path}" for path in CONFIG_PATHS]), CONFIG_PATHS, strict=True)
+    return one_config([(data, path) for data, path in found if data is not None])
+
+
+def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | Skip:
+    """The request and the settings, each with what the other has to say about it."""
+    if request.directly:
+        settings = replace(settings, publish="commit")
+    # A pull request and a failure have a branch of their own, which `base_branch` cannot stand in for.
+    if settings.base_branch and request.source != "failure" and not request.is_command_on_pull:
+        base = checked(settings.base_branch, "base_branch")
+        if base != request.base:
+            request = replace(request, base=base, commit="", their_pull=None)
+    if request.source in ("command", "failure") or settings.prompt or settings.brief:
+        return request, settings
+    if request.source == "terminal":
+        if not settings.verify:
+            raise Failure("There is nothing to do. Give a prompt, a `--task`, or a failing check as `--verify`.")
+        return request, settings
+    if not settings.verify:
+        return Skip("The step has no `prompt`, no `task` and no `verify`.")
+    return replace(request, source="failure"), settings
+
+
+def help_for(asked: str, trigger: str, config: Config) -> Skip:
+    known = known_tasks(config)
     usage = (
         f"Begin a line with {code(f'{trigger} TASK')}, and add any instructions after it. "
         f"The tasks are {', '.join(map(code, known))}. On a pull request, `--commit` adds to its own branch."
     )
-    return Skip(reason, usage if asked == "help" else f"{sentence(reason)}\n\n{usage}")
+    if asked == "help":
+        return Skip("Help was asked for.", usage)
+    reason = f"There is no task `{asked[:40]}`.{suggestion(asked, known)}"
+    return Skip(reason, f"{sentence(reason)}\n\n{usage}")

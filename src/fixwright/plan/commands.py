@@ -8,13 +8,13 @@ _COMMIT = re.compile(r"(?i)^\s*`?(?:--|[–—])commit`?[.,:]?(?=\s|$)|\s(?:--|[
 
 
 @dataclass(frozen=True)
-class Order:
+class CommentCommand:
     task: str
     instructions: str
     directly: bool
 
 
-def find_order(comment: str, trigger: str) -> Order | None:
+def find_command(comment: str, trigger: str) -> CommentCommand | None:
     """The first line that begins with the trigger, in the author's own words. The rest is the instructions."""
     if trigger.casefold() not in comment.casefold():
         return None
@@ -27,5 +27,5 @@ def find_order(comment: str, trigger: str) -> Order | None:
             rest, directly = _COMMIT.subn("", line.text[found.end() :])
             rest = re.sub(r"^(?:[\s:,;!?–—]|[.-]+(?=\s|$))+", "", rest)
             texts = [rest if n == at else other.text for n, other in enumerate(lines)]
-            return Order((found["task"] or "help").lower(), "\n".join(texts).strip(), bool(directly))
+            return CommentCommand((found["task"] or "help").lower(), "\n".join(texts).strip(), bool(directly))
     return None

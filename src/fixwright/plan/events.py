@@ -5,19 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from fixwright.github.comments import is_ours
-from fixwright.plan.commands import find_order
+from fixwright.plan.commands import find_command
 from fixwright.settings.declaration import Settings
-from fixwright.values.task import Job, Json, Skip, Task, Thread
+from fixwright.values.plan import Skip
+from fixwright.values.request import FAILED, Job, Json, Request, Thread
 
 # Only someone with write access can cause these.
 TRUSTED = {"schedule", "push", "workflow_dispatch", "repository_dispatch", "release", "create", "merge_group"}
 # A step on these may leave its prompt to the config file, or be a step that follows a failed one.
 BUILDS = {*TRUSTED, "pull_request"}
-FAILED = ("failure", "timed_out", "error")
 FORK = "The pull request comes from a fork, whose code is not run and whose branch cannot be written."
 
 
-def recognise(job: Job, inputs: Mapping[str, Any]) -> Task | Skip:
+def recognise(job: Job, inputs: Mapping[str, Any]) -> Request | Skip:
     settings = Settings(**inputs)
     if job.event in _COMMENTS:
         return _command(job, settings)
@@ -28,7 +28,7 @@ def recognise(job: Job, inputs: Mapping[str, Any]) -> Task | Skip:
         if label.lower() != settings.trigger_label.lower():
             return Skip(f"The label is not `{settings.trigger_label}`, which is `trigger_label`.")
         thread = _thread(job.payload["issue"])
-        return Task("command", requester=_sender(job), thread=replace(thread, command=f"/issues/{thread.number}"))
+        return Request("command", requester=_sender(job), thread=replace(thread, command=f"/issues/{thread.number}"))
     if not settings.prompt and job.event not in BUILDS:
         return Skip(f"Nothing in this `{job.event}` event asks for a run, and the step has no `prompt`.")
     return _step(job)
@@ -66,15 +66,15 @@ _COMMENTS = {
 }
 
 
-def _command(job: Job, settings: Settings) -> Task | Skip:
+def _command(job: Job, settings: Settings) -> Request | Skip:
     key, action, path = _COMMENTS[job.event]
     comment = job.payload[key]
     if job.payload.get("action") != action:
         return Skip(f"Only a new {key} starts a run, and this one was {job.payload.get('action')}.")
     if is_ours(comment.get("body")):
         return Skip("The comment is this bot's own.")
-    order = find_order(comment.get("body") or "", settings.trigger)
-    if not order:
+    command = find_command(comment.get("body") or "", settings.trigger)
+    if not command:
         return Skip(f"No line of the {key} begins with `{settings.trigger}`.")
     thread = replace(
         _thread(job.payload.get("issue") or job.payload["pull_request"]),
@@ -85,30 +85,32 @@ def _command(job: Job, settings: Settings) -> Task | Skip:
         review=comment["id"] if key == "review" else None,
     )
     requester = comment.get("user") or _sender(job)
-    return Task("command", "", "", order.task, order.instructions, requester, thread, order.directly)
+    return Request("command", "", "", command.task, command.instructions, requester, thread, command.directly)
 
 
-def _step(job: Job) -> Task | Skip:
-    task = Task("step", requester=None if job.event in TRUSTED else _sender(job))
+def _step(job: Job) -> Request | Skip:
+    request = Request("step", requester=None if job.event in TRUSTED else _sender(job))
     if pull := job.payload.get("pull_request"):
         if _is_fork(pull["head"].get("repo"), job):
             return Skip(FORK)
         if pull.get("merged"):
-            return replace(task, base=pull["base"]["ref"], thread=_thread(pull))
-        return replace(task, base=pull["head"]["ref"], commit=pull["head"]["sha"], thread=_thread(pull))
+            return replace(request, base=pull["base"]["ref"], thread=_thread(pull))
+        theirs = pull["number"] if pull.get("state") == "open" else None
+        head = pull["head"]
+        return replace(request, base=head["ref"], commit=head["sha"], thread=_thread(pull), their_pull=theirs)
     if job.payload.get("deleted"):
         return Skip("The push deleted its branch.")
     if issue := job.payload.get("issue"):
-        return replace(task, thread=_thread(issue))
+        return replace(request, thread=_thread(issue))
     if job.ref.startswith("refs/heads/"):
-        return replace(task, base=job.ref.removeprefix("refs/heads/"), commit=job.sha)
-    return task
+        return replace(request, base=job.ref.removeprefix("refs/heads/"), commit=job.sha)
+    return request
 
 
 _DID_NOT_FAIL = Skip("The run did not fail.")
 
 
-def _workflow_run(job: Job) -> Task | Skip:
+def _workflow_run(job: Job) -> Request | Skip:
     run = job.payload["workflow_run"]
     if _is_fork(run.get("head_repository"), job):
         return Skip("The run came from a fork, whose code is not run.")
@@ -116,10 +118,17 @@ def _workflow_run(job: Job) -> Task | Skip:
         return _DID_NOT_FAIL
     if (run.get("path") or "").partition("@")[0] == job.workflow_path or run.get("event") in _COMMENTS:
         return Skip("The run that failed is this bot's own workflow, or one that a comment started.")
-    return _failure(run.get("head_branch"), run["head_sha"], run.get("actor") or _sender(job))
+    return _failure(run.get("head_branch"), run["head_sha"], run.get("actor") or _sender(job), _pull_of(run))
 
 
-def _check(job: Job) -> Task | Skip:
+def _pull_of(run: Json) -> int | None:
+    """A run lists the pull requests of its branch, which need not have started it."""
+    listed = [pull for pull in run.get("pull_requests") or () if pull and pull["head"]["sha"] == run["head_sha"]]
+    ours = [pull for pull in listed if pull["base"]["repo"]["id"] == pull["head"]["repo"]["id"]]
+    return ours[0]["number"] if ours and run.get("event") == "pull_request" else None
+
+
+def _check(job: Job) -> Request | Skip:
     check = job.payload[job.event]
     if check.get("conclusion") not in FAILED:
         return _DID_NOT_FAIL
@@ -133,7 +142,7 @@ def _check(job: Job) -> Task | Skip:
     return _failure(branch or job.payload["repository"]["default_branch"], check["head_sha"])
 
 
-def _status(job: Job) -> Task | Skip:
+def _status(job: Job) -> Request | Skip:
     if job.payload.get("state") not in FAILED:
         return _DID_NOT_FAIL
     sha, default = job.payload["sha"], job.payload["repository"]["default_branch"]
@@ -141,13 +150,13 @@ def _status(job: Job) -> Task | Skip:
     return _failure(default if default in tips else next(iter(tips), None), sha)
 
 
-def _failure(branch: str | None, commit: str, requester: Json | None = None) -> Task | Skip:
+def _failure(branch: str | None, commit: str, requester: Json | None = None, pull: int | None = None) -> Request | Skip:
     if not branch:
         return Skip("The commit that failed is not the tip of a branch of this repository.")
-    return Task("failure", branch, commit, requester=requester)
+    return Request("failure", branch, commit, requester=requester, their_pull=pull)
 
 
-_FAILURES: dict[str, Callable[[Job], Task | Skip]] = {
+_FAILURES: dict[str, Callable[[Job], Request | Skip]] = {
     "workflow_run": _workflow_run,
     "check_run": _check,
     "check_suite": _check,

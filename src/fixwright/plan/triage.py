@@ -1,81 +1,106 @@
-"""The reasons for not paying, once it is known what has been done about this problem before."""
+"""The reasons for not paying, from what GitHub holds and from what has been done about this problem before."""
 
-from contextlib import suppress
 from dataclasses import replace
 
-from fixwright.github import comments, pulls
-from fixwright.github.api import ApiError
-from fixwright.kit import Kit
+from fixwright.github.api import Api
 from fixwright.settings.declaration import Settings
 from fixwright.text.plain import count
-from fixwright.text.writing import code
-from fixwright.values.task import Breakage, Skip, Task
-from fixwright.values.work import Place
-from fixwright.workspace.branches import digest, state_ref
+from fixwright.values.plan import Plan, Skip
+from fixwright.values.task import Request
+from fixwright.workspace import states
+from fixwright.workspace.branches import MERGE_QUEUE, digest
+from fixwright.workspace.remote import Remote
 
 
-def stale(task: Task, kit: Kit) -> Skip | None:
-    if task.source == "terminal":
+def out_of_date(request: Request, settings: Settings, remote: Remote) -> Skip | None:
+    """Whether the branch of the event is still one to work on."""
+    if request.source == "terminal":
         return None
-    tip = kit.tip(task.base)
-    if task.source == "failure" and task.commit not in ("", tip):
-        return Skip(f"The commit that failed is not the tip of `{task.base}`.")
-    if not tip and (task.commit or (task.thread and task.thread.is_pull)) and not kit.state_of(task.base):
-        return Skip(f"The branch `{task.base}` no longer exists.")
+    if request.base.startswith(MERGE_QUEUE) and (request.source == "failure" or settings.publish != "none"):
+        return Skip(
+            "The event is on a merge queue's temporary branch, which also holds other people's pull requests. "
+            f"Update the pull request from its base, and comment `{settings.trigger} fix` there if it fails."
+        )
+    tip = remote.branch_tip(request.base)
+    if request.source == "failure" and request.commit not in ("", tip):
+        return Skip(f"The commit that failed is not the tip of `{request.base}`.")
+    names_a_branch = request.commit or (request.thread and request.thread.is_pull)
+    if names_a_branch and not tip and not states.of_our_branch(remote, request.base):
+        return Skip(f"The branch `{request.base}` no longer exists.")
     return None
 
 
-def triage(task: Task, place: Place, settings: Settings, kit: Kit) -> Task | Skip:
-    if task.source == "step" and place.own:
+def triage(plan: Plan, api: Api, remote: Remote) -> Plan | Skip:
+    """The plan with the CI failures that it is to mend, if it is worth paying for."""
+    request = plan.request
+    if request.source == "step":
+        return _reason_to_skip_step(plan) or plan
+    if request.source == "failure":
+        return _with_failures_of_event(plan, api, remote)
+    if plan.settings.task == "fix" and (request.is_command_on_pull or (request.commanded_on and plan.target.pull)):
+        return _with_failures_of_pull(plan, api, remote)
+    return plan
+
+
+def _reason_to_skip_step(plan: Plan) -> Skip | None:
+    target, settings = plan.target, plan.settings
+    if target.own:
         return Skip("The event is on this bot's own branch or commit.")
-    if task.source == "failure":
-        return _failure(task, place, settings, kit)
-    if task.source == "command" and task.thread and (task.thread.is_pull or place.pull) and settings.task == "fix":
-        from fixwright.ci.failures import of_commits
-
-        theirs = [kit.tip(task.base)] if task.thread.is_pull and not place.own else []
-        breakages = of_commits([place.public, *theirs], kit)
-        return replace(task, breakages=breakages, failure_ids=_ids(breakages))
-    return task
+    same_input = target.closed_at == target.start and not (settings.refresh or settings.include_changes)
+    if plan.job.event == "schedule" and same_input:
+        return Skip(f"A person closed this task's last pull request, and `{target.state.base}` has not changed since.")
+    return None
 
 
-def _ids(breakages: tuple[Breakage, ...]) -> tuple[str, ...]:
-    return tuple(name for breakage in breakages for name in (breakage.step_id, breakage.cause_id))
+def _with_failures_of_pull(plan: Plan, api: Api, remote: Remote) -> Plan:
+    from fixwright.ci.failures import FailureReader
+
+    commits = [plan.target.public]
+    if plan.request.is_command_on_pull and not plan.target.own:
+        commits.append(remote.branch_tip(plan.request.base))
+    failures = FailureReader(plan.job, api, remote).of_commits(commits)
+    ids = tuple(name for failure in failures for name in (failure.step_id, failure.cause_id))
+    return replace(plan, request=replace(plan.request, failures=failures, failure_ids=ids))
 
 
-def _failure(task: Task, place: Place, settings: Settings, kit: Kit) -> Task | Skip:
-    from fixwright.ci.failures import of_event
+def _with_failures_of_event(plan: Plan, api: Api, remote: Remote) -> Plan | Skip:
+    from fixwright.ci.failures import FailureReader
 
-    state, override = place.state, f"`{settings.trigger} fix` overrides this."
-    if place.own and place.mode == "pull-request" and not place.pull:
+    target, settings = plan.target, plan.settings
+    if target.own and target.mode == "pull-request" and not target.pull:
         return Skip("The failure is on a branch of ours that has no open pull request.")
-    if place.conflicted:
-        return Skip(f"The open fix conflicts with `{state.base}`. Resolve or close it.")
-    breakages = of_event(kit)
-    if not breakages and (kit.job.event in ("workflow_run", "check_suite") or not settings.verify):
+    if target.conflicted:
+        return Skip(f"The open fix conflicts with `{target.state.base}`. Resolve or close it.")
+    failures = FailureReader(plan.job, api, remote).of_event()
+    if not failures and (plan.job.event in ("workflow_run", "check_suite") or not settings.verify):
         return Skip("No job of the run failed, so there is nothing to fix.")
-    steps = {breakage.step_id for breakage in breakages} or {digest(settings.verify)}
-    causes = {breakage.cause_id for breakage in breakages}
-    here = {digest(step, task.commit) for step in steps}
-    if not place.own:
-        if place.pull and steps <= set(state.failures):
-            return Skip(f"A fix for this failure is already open: {place.pull.url}")
-        if here <= set(state.declined) or (causes and causes <= set(state.declined)):
-            return Skip(f"A person closed the fix for this failure. {override}")
-        if not state.head and here <= set(state.failures):
-            return Skip(f"An earlier run found nothing to change for this failure. {override}")
-    another_failure = place.pull and not place.own
-    if state.attempts >= settings.max_attempts and not another_failure:
-        return _hand_over(place, settings, kit)
-    return replace(task, breakages=breakages, failure_ids=tuple(sorted(steps | causes | here)))
+    steps = {failure.step_id for failure in failures} or {digest(settings.verify)}
+    causes = {failure.cause_id for failure in failures}
+    on_this_commit = {digest(step, plan.request.commit) for step in steps}
+    if skip := _dealt_with(plan, steps, causes, on_this_commit) or _out_of_attempts(plan):
+        return skip
+    ids = tuple(sorted(steps | causes | on_this_commit))
+    return replace(plan, request=replace(plan.request, failures=failures, failure_ids=ids))
 
 
-def _hand_over(place: Place, settings: Settings, kit: Kit) -> Skip:
-    state, attempts = place.state, count(place.state.attempts, "attempt")
-    handed = replace(state, handed_over=True)
-    if place.own and not state.handed_over and kit.documents.save(state_ref(state.branch), handed, place.state_commit):
-        again = f"{code(f'{settings.trigger} fix')} with a hint tries again."
-        with suppress(ApiError):
-            for pull in [place.pull] if place.pull else pulls.from_branch(kit.api, state.branch, "open")[:1]:
-                comments.post(kit.api, pull.number, f"CI still fails after {attempts}, so this needs a person. {again}")
-    return Skip(f"This failure has had {attempts}, which is `max_attempts`.")
+def _dealt_with(plan: Plan, steps: set[str], causes: set[str], on_this_commit: set[str]) -> Skip | None:
+    target, state = plan.target, plan.target.state
+    override = f"`{plan.settings.trigger} fix` overrides this."
+    if target.own:
+        return None
+    if target.pull and steps <= set(state.failures):
+        return Skip(f"A fix for this failure is already open: {target.pull.url}")
+    if on_this_commit <= set(state.declined) or (causes and causes <= set(state.declined)):
+        return Skip(f"A person closed the fix for this failure. {override}")
+    if not state.head and on_this_commit <= set(state.failures):
+        return Skip(f"An earlier run found nothing to change for this failure. {override}")
+    return None
+
+
+def _out_of_attempts(plan: Plan) -> Skip | None:
+    target, state = plan.target, plan.target.state
+    is_another_failure = target.pull and not target.own
+    if state.attempts < plan.settings.max_attempts or is_another_failure:
+        return None
+    reason = f"This failure has had {count(state.attempts, 'attempt')}, which is `max_attempts`."
+    return Skip(reason, hand_over=target.own and not state.handed_over)

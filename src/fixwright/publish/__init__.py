@@ -1,1 +1,1 @@
-"""Where the work goes, and getting it there: the commit, the pull request and the report."""
+"""From a Result to what people see: the commit, the pull request and the report."""

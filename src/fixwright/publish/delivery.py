@@ -1,159 +1,147 @@
-"""Delivering a run's work, and saying how it ended."""
+"""Telling people where a run's work went, and how the run ended."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import quote
 
 from fixwright.github import comments, pulls
-from fixwright.kit import Kit
-from fixwright.publish import claims
-from fixwright.publish.landing import Landed, Landing
-from fixwright.publish.pull import compare_url, present, report_of
-from fixwright.publish.report import PAGE, compact, headline
-from fixwright.settings.declaration import Settings
+from fixwright.github.api import Api
+from fixwright.publish.pull import OurPull
+from fixwright.publish.push import Pushed
+from fixwright.publish.report import PAGE, headline, report_of
+from fixwright.record import Record
 from fixwright.text.writing import code, link, prose, sentence
-from fixwright.values.errors import Cancelled, Failure
-from fixwright.values.task import Skip, Task
-from fixwright.values.work import Agenda, Claim, Outcome, Place, Result, Work
-from fixwright.verify.judge import Judge
-from fixwright.workspace.checkout import Checkout
+from fixwright.values.clock import Clock
+from fixwright.values.errors import Failure
+from fixwright.values.plan import Plan
+from fixwright.values.result import Outcome, OutcomeKind, Result
+from fixwright.workspace.remote import Remote
 
-KEPT = "The work is in the `patch` output."
-
-
-def deliver(
-    work: Work, task: Task, claim: Claim, agenda: Agenda, settings: Settings, kit: Kit, judge: Judge
-) -> Outcome | Skip:
-    if work.run.stop == "max_cost" and claim.usd < settings.max_cost_usd and not work.run.usage.cost_usd:
-        claims.release(claim, 0, kit)
-        return claims.day_is_spent(settings)
-    delivery, landing = _Delivery(task, settings, kit, work, claim.place), Landing(task, agenda, settings, kit, judge)
-    try:
-        if claim.place.mode == "none":
-            return delivery.to_working_tree()
-        try:
-            landed = landing.land(work, claim.place)
-        except Cancelled:  # it is raised only once, so this is the one quick push
-            delivery.outcome = replace(delivery.outcome, stop="cancelled", reason="The job was cancelled.")
-            landed = landing.land(work, claim.place)
-        return delivery.to_github(landed)
-    except Failure as error:
-        return delivery.failed(str(error))
-    finally:
-        claims.release(claim, work.run.usage.cost_usd, kit)
+CANCELLED = "The job was cancelled."
 
 
-class _Delivery:
-    def __init__(self, task: Task, settings: Settings, kit: Kit, work: Work, place: Place) -> None:
-        self.task, self.settings, self.kit = task, settings, kit
-        run, store = work.run, kit.store
-        start = work.start if place.mode == "none" else place.start
-        patch = store.patch(start, work.tree)
-        kit.record.settle(work.tree, patch, stop=run.stop, verdict=work.proof.verdict, cost_usd=run.usage.cost_usd)
-        self.work, self.changed = work, bool(patch)
-        run, proof = compact(run, kit.record.commands, work.proof, kit.clock.elapsed)
-        alone = replace(place.state.with_breakages(task.breakages, True), origin=start, runs=(run,), proof=proof)
-        self.report = report_of(alone if patch else replace(alone, proof=None), work.tree, settings, kit)
-        reason = run.cause if run.stop == "cancelled" else "The run ended before its work was delivered."
-        self.outcome = Outcome(
-            "failed", reason, run.stop, proof.verdict, cost_usd=run.usage.cost_usd, turns=run.usage.turns
+class Delivery:
+    def __init__(
+        self,
+        plan: Plan,
+        result: Result,
+        api: Api,
+        remote: Remote,
+        record: Record,
+        clock: Clock,
+        announce: Callable[[Outcome], None],
+    ) -> None:
+        self._plan, self._result, self._api, self._remote = plan, result, api, remote
+        self._record, self._clock, self._announce = record, clock, announce
+        run, target = result.run, result.target
+        alone = replace(
+            target.state.with_ci_failures(plan.request.failures, True),
+            origin=result.start if target.mode == "none" else target.start,
+            runs=(run,),
+            proof=result.proof if result.changed else None,
         )
-        kit.announce(self.outcome)
+        self._report = report_of(plan, alone, result.tree, remote.store)
+        reason = CANCELLED if clock.cancelled else "The run ended before its work was delivered."
+        self._outcome = Outcome("failed", reason, run.stop, result.proof.verdict)
+        self._note(cost_usd=run.usage.cost_usd, turns=run.usage.turns)
 
-    def to_working_tree(self) -> Outcome:
-        kit, work = self.kit, self.work
-        if not self.changed or work.run.stop == "cancelled":
-            return self._nothing_delivered()
-        checkout = kit.checkout or Checkout.create(kit.job.workspace, kit.store, work.start)
-        if left := checkout.apply(kit.store, work.start, work.tree, merge=self.task.source != "terminal"):
-            raise Failure(
-                f"These files differ from what the run started with, and were left alone: {', '.join(left[:20])}."
-            )
+    def of_edits(self) -> Outcome:
         return self._ended("edited", self._in_full("The edits are in the job's working tree."))
 
-    def to_github(self, landed: Landed) -> Outcome:
-        kit, place, work = self.kit, landed.place, landed.work
-        state, finished = place.state, work.run.stop == "finished"
-        self.work, self.outcome = work, replace(self.outcome, verdict=work.proof.verdict)
-        if not landed.commit and (place.mode == "commit" or place.start == state.origin):
-            return self._nothing_delivered()
-        self.outcome = replace(self.outcome, branch=landed.aside or state.branch, commit=landed.commit or state.head)
-        if place.pull:
-            self.outcome = replace(self.outcome, pr_number=place.pull.number, pr_url=place.pull.url)
-        kit.announce(self.outcome)
-        if landed.commit:
-            kit.record.published(landed.commit)
-        if landed.aside:
-            where = link(landed.aside, compare_url(kit, state.branch, landed.aside))
-            told = (
-                f"{code(state.branch)} changed during the run, and our commit would conflict. The work is on {where}."
-            )
-            return self._ended("updated", self._in_full(told, elsewhere=place.pull.number if place.pull else None))
-        if place.mode == "commit":
-            told = self._in_full(f"Pushed {landed.commit[:12]} to {code(state.branch)}.")
-            self._note_on_their_pull(state.branch, told)
+    def of_push(self, pushed: Pushed) -> Outcome:
+        target, state = pushed.target, pushed.target.state
+        if not pushed.commit and (target.mode == "commit" or target.start == state.origin):
+            return self.of_nothing()
+        if target.pull:
+            self._note(pr_number=target.pull.number, pr_url=target.pull.url)
+        self._note(branch=pushed.beside or state.branch, commit=pushed.commit or state.head)
+        if pushed.commit:
+            self._record.published(pushed.commit)
+        if pushed.beside:
+            where = link(pushed.beside, self._compare_url(state.branch, pushed.beside))
+            told = f"{sentence(pushed.reason)} The work is on {where}."
+            return self._ended("updated", self._in_full(told, target.pull.number if target.pull else None))
+        if target.mode == "commit":
+            told = self._in_full(f"Pushed {pushed.commit[:12]} to {code(state.branch)}.")
+            self._tell_their_pull(state.branch, told)
             return self._ended("updated", told)
-        self.report = report_of(state, work.tree, self.settings, kit, as_pull=True)
-        if kit.clock.cancelled and not place.pull:
-            return self.failed(self.outcome.reason)
-        pull, problems = present(
-            place, self.report, work.draft if landed.commit or finished else None, self.settings, kit
-        )
-        self.outcome = replace(self.outcome, pr_number=pull.number, pr_url=pull.url)
-        if place.pull and not landed.commit:
-            return self._nothing_delivered()
-        verb = "Updated" if place.pull else "Opened"
-        named = link(f"{'draft ' * work.draft}pull request {pull.number}", pull.url)
-        reply = f"{verb} {named}. {headline(work.proof)}."
-        reply = "\n\n".join([reply, *map(sentence, filter(None, [work.run.cause, *problems]))])
-        if not place.pull:
-            self._note_on_their_pull(state.base, reply)
-        return self._ended("updated" if place.pull else "opened", reply, problems)
+        return self._as_pull_request(pushed)
+
+    def of_nothing(self) -> Outcome:
+        run = self._result.run
+        if run.stop == "finished":
+            return self._ended("unchanged", f"No change was made.\n\n{prose(run.summary)}".strip()[:PAGE])
+        if run.stop in ("error", "cancelled"):
+            return self.failed(run.cause)
+        return self.failed(f"The run stopped with no change. {run.cause}")
 
     def failed(self, reason: str) -> Outcome:
-        branch = self.outcome.branch
-        if branch and not self.outcome.pr_number:
-            compare = link("open the pull request", compare_url(self.kit, self.report.state.base, branch))
-            kept, shown = (
-                f"The work is on `{branch}`.",
-                f"The work is on {code(branch)}: {compare}, or give the command again.",
-            )
-        else:
-            kept = shown = KEPT if self.changed and not branch else ""
-        self.outcome = replace(self.outcome, reason=f"{reason} {kept}".strip())
+        branch, kept, shown = self._outcome.branch, "", ""
+        if branch and not self._outcome.pr_number:
+            compare = link("open the pull request", self._compare_url(self._report.state.base, branch))
+            kept = f"The work is on `{branch}`."
+            shown = f"The work is on {code(branch)}: {compare}, or give the command again."
+        elif self._result.changed and not branch:
+            kept = shown = "The work is in the `patch` output."
+        self._outcome = replace(self._outcome, reason=f"{reason} {kept}".strip())
         return self._ended("failed", f"❌ {sentence(reason)} {shown}".strip())
 
-    def _nothing_delivered(self) -> Outcome:
-        run = self.work.run
-        if run.stop != "finished":
-            return self.failed(
-                run.cause if run.stop in ("error", "cancelled") else f"The run stopped with no change. {run.cause}"
-            )
-        return self._ended("unchanged", f"No change was made.\n\n{prose(run.summary)}".strip()[:PAGE])
+    def _as_pull_request(self, pushed: Pushed) -> Outcome:
+        target, result = pushed.target, self._result
+        self._report = report_of(self._plan, target.state, result.tree, self._remote.store, as_pull=True)
+        if self._clock.cancelled and not target.pull:
+            return self.failed(CANCELLED)
+        ours = OurPull(self._plan, target, self._api, self._remote)
+        pull = ours.present(self._report, result.draft if pushed.commit or result.finished else None)
+        self._note(pr_number=pull.number, pr_url=pull.url)
+        if target.pull and not pushed.commit:
+            return self.of_nothing()
+        name = f"draft pull request {pull.number}" if result.draft else f"pull request {pull.number}"
+        opening = f"{'Updated' if target.pull else 'Opened'} {link(name, pull.url)}. {headline(result.proof)}."
+        reply = "\n\n".join([opening, *map(sentence, filter(None, [result.run.cause, *ours.problems]))])
+        if target.pull:
+            return self._ended("updated", reply, ours.problems)
+        self._tell_their_pull(target.state.base, reply)
+        return self._ended("opened", reply, ours.problems)
 
-    def _ended(self, outcome: Result, reply: str, problems: list[str] | None = None) -> Outcome:
-        outcome = "failed" if self.kit.clock.cancelled else outcome
-        report = "\n\n".join([*self.report.pages(250_000)[:1], *map(sentence, problems or [])])
-        reason = self.outcome.reason if outcome == "failed" else ""
-        run, proof = self.work.run, self.work.proof
-        caveats = [run.cause * (outcome != "failed"), proof.reason * self.changed, *run.notes, *(problems or [])]
-        caveats += [f"{found.path}:{found.line} {found.rule}" for found in proof.weakenings]
+    def _note(self, **facts: object) -> None:
+        self._outcome = replace(self._outcome, **facts)  # type: ignore[arg-type]
+        self._announce(self._outcome)
+
+    def _ended(self, kind: OutcomeKind, reply: str, problems: Sequence[str] = ()) -> Outcome:
+        outcome, run, proof = self._outcome, self._result.run, self._result.proof
+        if self._clock.cancelled and kind != "failed":
+            kind, outcome = "failed", replace(outcome, reason=CANCELLED)
+        if self._clock.cancelled:
+            outcome = replace(outcome, stop="cancelled")
+        caveats = []
+        if kind != "failed":
+            outcome = replace(outcome, reason="")
+            caveats.append(run.cause)
+        if self._result.changed:
+            caveats.append(proof.reason)
+        caveats += [*run.notes, *problems, *(f"{found.path}:{found.line} {found.rule}" for found in proof.weakenings)]
         summary = "\n\n".join(filter(None, [run.summary, *caveats]))
-        return replace(
-            self.outcome, outcome=outcome, reason=reason, title=run.subject, summary=summary, report=report, reply=reply
-        )
+        report = "\n\n".join([self._report.pages(250_000)[0], *map(sentence, problems)])
+        return replace(outcome, outcome=kind, title=run.subject, summary=summary, report=report, reply=reply)
 
     def _in_full(self, opening: str, elsewhere: int | None = None) -> str:
         """A reply that holds the report, for work that has no pull request of its own."""
-        first, *rest = self.report.pages(PAGE - len(opening))
-        commanded = self.task.thread.number if self.task.source == "command" and self.task.thread else None
-        if number := commanded or elsewhere:
+        first, *rest = self._report.pages(PAGE - len(opening))
+        reply, thread = f"{opening}\n\n{first}", self._plan.request.commanded_on
+        number, pages = (thread.number, rest) if thread else (elsewhere, [reply, *rest])
+        if number:
             with suppress(Failure):
-                for page in [f"{opening}\n\n{first}"] * (not commanded) + rest:
-                    comments.post(self.kit.api, number, page)
-        return f"{opening}\n\n{first}"
+                for page in pages:
+                    comments.post(self._api, number, page)
+        return reply
 
-    def _note_on_their_pull(self, branch: str, text: str) -> None:
-        if self.task.source == "failure" and branch != self.kit.default_branch:
+    def _tell_their_pull(self, branch: str, text: str) -> None:
+        if self._plan.request.source == "failure" and branch != self._plan.default_branch:
             with suppress(Failure):
-                for pull in pulls.from_branch(self.kit.api, branch, "open")[:1]:
-                    comments.post(self.kit.api, pull.number, f"CI failed on this branch. {text}")
+                for pull in pulls.from_branch(self._api, branch, "open")[:1]:
+                    comments.post(self._api, pull.number, f"CI failed on this branch. {text}")
+
+    def _compare_url(self, base: str, branch: str) -> str:
+        return f"{self._plan.job.url}/compare/{quote(base)}...{quote(branch)}?expand=1"

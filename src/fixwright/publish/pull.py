@@ -1,118 +1,139 @@
-"""Opening our pull request, or bringing it up to date with the state."""
+"""Opening our pull request, bringing it up to date with the state, and closing it when nothing is left in it."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from urllib.parse import quote
 
 from fixwright.github import comments, pulls
-from fixwright.github.api import ApiError
-from fixwright.kit import Kit
+from fixwright.github.api import Api, ApiError
 from fixwright.publish.report import Report
-from fixwright.settings.declaration import Settings
 from fixwright.text.plain import one_line
-from fixwright.text.writing import disarmed
+from fixwright.text.writing import code, disarmed
 from fixwright.values.errors import Failure
-from fixwright.values.state import State
-from fixwright.values.work import Place, Pull
-from fixwright.work.guard import kind_objection
+from fixwright.values.plan import Plan, Pull, Target
+from fixwright.values.state import Refresh, State
+from fixwright.workspace import states
 from fixwright.workspace.branches import state_ref
+from fixwright.workspace.remote import Remote
 
 BEGIN, END = "<!-- fixwright:begin (what is between these marks is rewritten by each run) -->", "<!-- fixwright:end -->"
 SETTING = "Allow GitHub Actions to create and approve pull requests"
-ONLY = {"docs": "Only comments and documentation changed: the code is the same.", "tests": "Only tests changed."}
-HELD_CI = "CI waits on a pull request that the default token opens: choose “Approve workflows to run” to start it."
 
 
-def report_of(state: State, tree: str, settings: Settings, kit: Kit, as_pull: bool = False) -> Report:
-    changes = kit.store.changes(state.origin, tree) if settings.guard in ONLY else []
-    held = changes and not any(kind_objection(settings.guard, change) for change in changes)
-    remarks = [ONLY[settings.guard]] if held else []
-    remarks += [HELD_CI] * (as_pull and kit.job.default_token)
-    return Report(state, kit.store.line_counts(state.origin, tree), settings.trigger, remarks, closes=as_pull)
+class OurPull:
+    def __init__(self, plan: Plan, target: Target, api: Api, remote: Remote) -> None:
+        self._plan, self._target, self._api, self._remote = plan, target, api, remote
+        self.problems: list[str] = []  # what could not be done to it
 
+    def present(self, report: Report, draft: bool | None) -> Pull:
+        """A `draft` of `None` leaves that as it is."""
+        pull = self._target.pull
+        body, rest = _body(pull.body if pull else "", report)
+        if not pull:
+            pull = self._open(body, bool(draft))
+            self._ask_for_attention(pull)
+            if pull.body != body:  # another job has just opened it
+                report = self._with_latest_state(report)
+                body, rest = _body(pull.body, report)
+        if pull.body != body:
+            with self._trying("Updating the description"):
+                pulls.edit(self._api, pull, body=body)
+        self._set_draft(pull, draft, report.state.drafted)
+        if rest:
+            with self._trying("Listing the rest of the commands"):
+                self._continue_in_comments(pull.number, rest)
+        return pull
 
-def compare_url(kit: Kit, base: str, branch: str) -> str:
-    return f"{kit.job.url}/compare/{quote(base)}...{quote(branch)}?expand=1"
+    def close_if_empty(self, tree: str, refresh: Refresh | None) -> bool:
+        """A step's pull request, once its base has all of its changes. Nobody has declined them."""
+        target, state = self._target, self._target.state
+        if self._plan.request.source != "step" or not target.pull or state.shared:
+            return False
+        if tree != self._remote.store.tree_of(state.origin):
+            return False
+        pulls.edit(self._api, target.pull, state="closed")
+        fresh = State(state.branch, state.base, state.origin, issue=state.issue, after_pull=target.pull.number)
+        fresh = replace(fresh, declined=state.declined, closed=state.closed, refresh=refresh or state.refresh)
+        states.save(self._remote, fresh, target.state_commit)
+        with suppress(ApiError):
+            comments.post(self._api, target.pull.number, f"Nothing here differs from {code(state.base)} any more.")
+        return True
 
-
-def present(place: Place, report: Report, draft: bool | None, settings: Settings, kit: Kit) -> tuple[Pull, list[str]]:
-    """The pull request, and what could not be done to it. A `draft` of `None` leaves that as it is."""
-    state, pull = place.state, place.pull
-    body, rest = _body(pull.body if pull else "", report)
-    chores: dict[str, Callable[[], object]] = {}
-    if not pull:
-        pull = made = _open(state, body, bool(draft), kit)
-        if settings.labels:
-            chores["Adding the labels"] = lambda: pulls.add_labels(kit.api, made, settings.labels)
-        if settings.reviewers:
-            chores["Requesting the reviews"] = lambda: pulls.request_reviews(kit.api, made, settings.reviewers)
-    if pull.body != body:  # also when another job has just opened it
-        if not place.pull:
-            kit.remote.fetch([state_ref(state.branch)], again=True)
-            state = kit.stored(state.branch) or state
-            if kit.remote.obtain(state.head) and kit.remote.obtain(state.origin):
-                report = replace(report, state=state, files=kit.store.line_counts(state.origin, state.head))
-            body, rest = _body(pull.body, report)
-        chores["Updating the description"] = lambda: pulls.edit(kit.api, pull, body=body)
-    if draft and not pulls.is_draft(pull):
-        chores["Making it a draft"] = lambda: pulls.make_draft(kit.api, pull)
-    elif draft is False and state.drafted:
-        chores["Marking it ready"] = lambda: _make_ready(pull, place, kit)
-    if rest:
-        chores["Listing the rest of the commands"] = lambda: continue_in_comments(pull.number, rest, "part", kit)
-    problems = []
-    for name, chore in chores.items():
+    @contextmanager
+    def _trying(self, chore: str) -> Iterator[None]:
         try:
-            chore()
+            yield
         except ApiError as error:
-            problems.append(f"{name} failed. {error}")
-    return pull, problems
+            self.problems.append(f"{chore} failed. {error}")
+
+    def _open(self, body: str, draft: bool) -> Pull:
+        state = self._target.state
+        title = one_line(disarmed(state.runs[0].subject), 200)
+        try:
+            return pulls.create(self._api, state.branch, state.base, title, body, draft)
+        except ApiError as error:
+            raise Failure(self._why_not_opened(error)) from None
+
+    def _why_not_opened(self, error: ApiError) -> str:
+        base = self._target.state.base
+        if "not permitted to create" in error.message:
+            return f'Actions may not open pull requests here. Turn on "{SETTING}" in Settings, Actions, General.'
+        if error.status == 403:
+            return f"The token cannot open pull requests. Give the job `pull-requests: write`. ({error.message})"
+        if error.status == 422:
+            self._remote.fetch([f"refs/heads/{base}"], again=True)
+            if not self._remote.branch_tip(base):
+                return f"The branch `{base}` was deleted during the run."
+        return str(error)
+
+    def _ask_for_attention(self, pull: Pull) -> None:
+        settings = self._plan.settings
+        for problem in pulls.add_labels(self._api, pull, settings.labels):
+            self.problems.append(f"Adding the labels failed for {problem}")
+        for problem in pulls.request_reviews(self._api, pull, settings.reviewers):
+            self.problems.append(f"Requesting the reviews failed for {problem}")
+
+    def _with_latest_state(self, report: Report) -> Report:
+        remote, branch = self._remote, self._target.state.branch
+        remote.fetch([state_ref(branch)], again=True)
+        state = states.of_branch(remote, branch)
+        if state and remote.obtain(state.head) and remote.obtain(state.origin):
+            return replace(report, state=state, files=remote.store.line_counts(state.origin, state.head))
+        return report
+
+    def _set_draft(self, pull: Pull, draft: bool | None, drafted_by_us: bool) -> None:
+        if draft and not pulls.is_draft(pull):
+            with self._trying("Making it a draft"):
+                pulls.make_draft(self._api, pull)
+        elif draft is False and drafted_by_us:
+            with self._trying("Marking it ready"):
+                pulls.make_ready(self._api, pull)
+                with suppress(Failure):  # from now on a draft is a person's doing
+                    states.save(self._remote, replace(self._target.state, drafted=False), self._target.state_commit)
+
+    def _continue_in_comments(self, number: int, pages: Sequence[str]) -> None:
+        """Each page has one comment, which later runs rewrite. Anyone can imitate a mark, so the author must be ours."""
+        api = self._api
+        existing = [found for found in api.pages(f"/issues/{number}/comments") if comments.is_ours(found["body"])]
+        if existing:
+            us = (api.get(f"/issues/{number}").get("user") or {}).get("login")
+            existing = [found for found in existing if (found["user"] or {}).get("login") == us]
+        for index, page in enumerate(pages, 2):
+            mark = comments.marker(f"part {index}")
+            old = next((found for found in existing if found["body"].startswith(mark)), None)
+            if not old:
+                comments.post(api, number, page, f"part {index}")
+            elif old["body"] != mark + page:
+                api.send("PATCH", f"/issues/comments/{old['id']}", {"body": mark + page})
 
 
 def _body(old: str, report: Report) -> tuple[str, list[str]]:
     """Our part is replaced whole, or appended if its marks are gone. What a person wrote stays."""
     end = old.rfind(END)
     begin = old.rfind(BEGIN, 0, max(end, 0))
-    before, after = (old[:begin], old[end + len(END) :]) if begin >= 0 else (f"{old}\n\n" if old else "", "")
+    if begin >= 0:
+        before, after = old[:begin], old[end + len(END) :]
+    else:
+        before, after = f"{old}\n\n" if old else "", ""
     ours, *rest = report.pages(comments.LONGEST - len(before + after) - 500)
     return f"{before}{BEGIN}\n\n{ours}\n\n{END}{after}", rest
-
-
-def _open(state: State, body: str, draft: bool, kit: Kit) -> Pull:
-    title = one_line(disarmed(state.runs[0].subject), 200)
-    try:
-        return pulls.create(kit.api, state.branch, state.base, title, body, draft)
-    except ApiError as error:
-        if "not permitted to create" in error.message:
-            raise Failure(
-                f'Actions may not open pull requests here. Turn on "{SETTING}" in Settings, Actions, General.'
-            ) from None
-        if error.status == 422:
-            kit.remote.fetch([f"refs/heads/{state.base}"], again=True)
-            if not kit.tip(state.base):
-                raise Failure(f"The branch `{state.base}` was deleted during the run.") from None
-        if error.status == 403:
-            raise Failure(
-                f"The token cannot open pull requests. Give the job `pull-requests: write`. ({error.message})"
-            ) from None
-        raise
-
-
-def _make_ready(pull: Pull, place: Place, kit: Kit) -> None:
-    pulls.make_ready(kit.api, pull)
-    with suppress(Failure):  # from now on a draft is a person's doing
-        kit.documents.save(state_ref(place.state.branch), replace(place.state, drafted=False), place.state_commit)
-
-
-def continue_in_comments(number: int, pages: Sequence[str], name: str, kit: Kit) -> None:
-    """Each page has one comment, which later runs rewrite. Anyone can imitate a mark, so the author must be ours."""
-    existing = [c for c in kit.api.pages(f"/issues/{number}/comments") if comments.is_ours(c["body"])]
-    author = (kit.api.get(f"/issues/{number}").get("user") or {}).get("login") if existing else None
-    for index, page in enumerate(pages, 2):
-        mark = comments.marker(f"{name} {index}")
-        ours = [c for c in existing if c["body"].startswith(mark) and (c["user"] or {}).get("login") == author]
-        if not ours:
-            comments.post(kit.api, number, page, f"{name} {index}")
-        elif ours[0]["body"] != mark + page:
-            kit.api.send("PATCH", f"/issues/comments/{ours[0]['id']}", {"body": mark + page})

@@ -1,14 +1,18 @@
 """The report: the pull request's body, the job summary, and the reply to a direct commit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fixwright.github.comments import LONGEST
+from fixwright.tasks import task_of
+from fixwright.tasks.base import StartingFiles
 from fixwright.text.plain import clip, count, one_line
 from fixwright.text.writing import cell_block, code, escaped, fenced, link, prose, sentence
+from fixwright.values.plan import Plan
 from fixwright.values.process import Ran
-from fixwright.values.state import Command, Proof, Run, State, Trial
-from fixwright.verify.trials import ending
+from fixwright.values.state import CheckSummary, Proof, Run, State
+from fixwright.verify.runs import ending
+from fixwright.workspace.store import Store
 
 PAGE = LONGEST - 500
 OUTPUT_SIZES = (3000, 500, 0)  # outputs shrink first
@@ -20,6 +24,7 @@ VERDICTS = {
     "suspect": "⚠️ Suspect: this change weakens the tests or the checks",
     "unverified": "❔ Unverified: no check could judge this change",
 }
+HELD_CI = "CI waits on a pull request that the default token opens: choose “Approve workflows to run” to start it."
 _COLUMNS = "| | Command | Target | Result |\n|--:|:--|:--|:--|\n"
 
 
@@ -64,17 +69,14 @@ class Report:
         return "\n\n".join(filter(None, parts))
 
 
-def compact(run: Run, commands: Sequence[Command], proof: Proof, seconds: float) -> tuple[Run, Proof]:
-    """A run and its proof, with no more text than a report can show."""
-
-    def short(ran: Ran | None) -> Ran | None:
-        from fixwright.ecosystems.logs import excerpt
-
-        return ran and replace(ran, output=excerpt([ran.output.encode()], OUTPUT_SIZES[0]))
-
-    kept = tuple(replace(command, target=clip(command.target, LONGEST_TARGET)) for command in commands)
-    trials = tuple(replace(trial, before=short(trial.before), after=short(trial.after)) for trial in proof.trials)
-    return replace(run, commands=kept, seconds=seconds), replace(proof, trials=trials, weakenings=proof.weakenings[:30])
+def report_of(plan: Plan, state: State, tree: str, store: Store, as_pull: bool = False) -> Report:
+    remarks, task = [], task_of(plan.settings)
+    changes = store.changes(state.origin, tree) if task.assurance else []
+    if changes and not any(task.objection(change, StartingFiles(store, state.origin)) for change in changes):
+        remarks.append(task.assurance)
+    if as_pull and plan.job.default_token:
+        remarks.append(HELD_CI)
+    return Report(state, store.line_counts(state.origin, tree), plan.settings.trigger, remarks, closes=as_pull)
 
 
 def headline(proof: Proof) -> str:
@@ -103,7 +105,7 @@ def _proof(proof: Proof, size: int) -> list[str]:
     return parts
 
 
-def _trial(trial: Trial) -> str:
+def _trial(trial: CheckSummary) -> str:
     def cell(ran: Ran | None) -> str:
         if ran is None:
             return "not run"

@@ -6,7 +6,7 @@ from typing import Literal
 
 from fixwright.values.change import Weakening
 from fixwright.values.process import Ran, Step
-from fixwright.values.task import Breakage
+from fixwright.values.task import CiFailure
 
 Stop = Literal["finished", "max_turns", "max_cost", "timeout", "stuck", "refusal", "context", "error", "cancelled"]
 Verdict = Literal["fixed", "passing", "failing", "suspect", "unverified"]
@@ -22,7 +22,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Trial:
+class CheckSummary:
     """One check, before and after the change. `None` means that it was not run on that tree."""
 
     script: str
@@ -35,7 +35,7 @@ class Trial:
 class Proof:
     verdict: Verdict
     reason: str = ""  # why it is unverified
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[CheckSummary, ...] = ()
     weakenings: tuple[Weakening, ...] = ()
 
 
@@ -75,6 +75,7 @@ class Refresh:
     backlog: bool = False
     seen: tuple[str, ...] = ()  # findings that are never offered again
     pending: tuple[str, ...] = ()  # findings offered to a run that was cut short
+    scope: str = ""  # a digest of the settings that said what to look at
 
 
 @dataclass(frozen=True)
@@ -100,20 +101,26 @@ class State:
     attempts: int = 0
     handed_over: bool = False
     failures: tuple[str, ...] = ()
-    declined: tuple[str, ...] = ()  # failures whose fix a person closed
+    declined: tuple[str, ...] = ()  # failures whose fix a person closed, and the changes that they closed
+    closed: tuple[str, ...] = ()  # what those pull requests proposed, in words
     refresh: Refresh = field(default_factory=Refresh)
 
-    def with_breakages(self, breakages: Sequence[Breakage], has_verify: bool) -> "State":
+    def with_ci_failures(self, failures: Sequence[CiFailure], has_verify: bool) -> "State":
         """`verify` stands in for another CI system's check, whose command is unknown, but never for a workflow step."""
-        checks = _distinct([*self.checks, *(breakage.check for breakage in breakages if breakage.check)])
-        setup = _distinct([*self.setup, *(step for breakage in breakages for step in breakage.setup)])
-        unchecked = [b.obstacle for b in breakages if not b.check and not (b.external and has_verify)]
+        checks, setup, unchecked, links = list(self.checks), list(self.setup), list(self.unchecked), list(self.links)
+        for failure in failures:
+            setup += failure.setup
+            links.append((failure.name, failure.url))
+            if failure.check:
+                checks.append(failure.check)
+            elif not (failure.external and has_verify):
+                unchecked.append(failure.obstacle)
         return replace(
             self,
-            checks=checks,
-            setup=setup,
-            unchecked=tuple(dict.fromkeys([*self.unchecked, *unchecked])),
-            links=tuple(dict.fromkeys([*self.links, *((b.name, b.url) for b in breakages)]))[-10:],
+            checks=_distinct(checks),
+            setup=_distinct(setup),
+            unchecked=tuple(dict.fromkeys(unchecked)),
+            links=tuple(dict.fromkeys(links))[-10:],
         )
 
 

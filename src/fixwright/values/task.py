@@ -8,6 +8,7 @@ from typing import Any, Literal
 from fixwright.values.process import Step
 
 Json = Mapping[str, Any]
+FAILED = ("failure", "timed_out", "error")  # the conclusions of a run, a check or a status that is red
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,10 @@ class Job:
     sha: str = ""
     ref: str = ""
     workflow_path: str = ""
+    workflow_commit: str = ""
     run_url: str = ""
     default_token: bool = False
+    app_token: bool = False  # the job's own or another App's: GitHub signs commits only for those
 
     @property
     def url(self) -> str:
@@ -50,7 +53,7 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Breakage:
+class CiFailure:
     """One failed CI job, or several that failed alike."""
 
     name: str
@@ -66,20 +69,30 @@ class Breakage:
 
 
 @dataclass(frozen=True)
-class Task:
+class Request:
+    """What an event asks for."""
+
     source: Literal["command", "step", "failure", "terminal"]
     base: str = ""  # the branch to work from; the default branch if blank
     commit: str = ""  # the commit to work from; the tip of `base` if blank
-    kind: str = ""  # a comment's own task
+    task: str = ""  # a comment's own task
     instructions: str = ""
     requester: Json | None = None  # the account that must have write access
     thread: Thread | None = None
     directly: bool = False  # `--commit`
-    breakages: tuple[Breakage, ...] = ()
+    their_pull: int | None = None  # the person's open pull request whose branch `base` is
+    failures: tuple[CiFailure, ...] = ()
     failure_ids: tuple[str, ...] = ()  # by which a later job knows the same failure
 
+    @property
+    def commanded_on(self) -> Thread | None:
+        """The issue or pull request where a person gave the command."""
+        return self.thread if self.source == "command" else None
 
-@dataclass(frozen=True)
-class Skip:
-    reason: str
-    reply: str = ""  # Markdown for whoever gave the command, if the reason is not enough
+    @property
+    def is_command_on_pull(self) -> bool:
+        return self.commanded_on is not None and self.commanded_on.is_pull
+
+    @property
+    def is_command_on_issue(self) -> bool:
+        return self.commanded_on is not None and not self.commanded_on.is_pull

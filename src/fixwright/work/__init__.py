@@ -1,1 +1,1 @@
-"""Rounds of editing and checking."""
+"""From a Plan to a Result: the model edits, and the checks judge."""

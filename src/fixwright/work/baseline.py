@@ -2,44 +2,54 @@
 
 from dataclasses import replace
 
-from fixwright.settings.declaration import Settings
+from fixwright.tasks import task_of
 from fixwright.values.errors import Failure
-from fixwright.values.task import Skip, Task
-from fixwright.values.work import Place
-from fixwright.verify.judge import Judge
-from fixwright.work.bench import Bench
+from fixwright.values.plan import Plan, Skip
+from fixwright.verify.verifier import Verifier
 from fixwright.workspace.branches import digest
 
 
-def reproduce(task: Task, place: Place, settings: Settings, bench: Bench) -> Task | Skip:
-    judge = bench.judge
-    judge.begin(bench.tree.start, task.source == "failure")
-    if task.source == "failure" or (task.source == "terminal" and not (settings.prompt or settings.brief)):
-        return _failure(task, place, judge, f"`{settings.trigger} fix` overrides this." * (task.source == "failure"))
-    if settings.guard == "refactor":
-        if not judge.plan.checks:
+def worth_paying_for(plan: Plan, verifier: Verifier) -> Plan | Skip:
+    request, settings = plan.request, plan.settings
+    if request.source == "failure" or (request.source == "terminal" and not (settings.prompt or settings.brief)):
+        return _not_reproduced(plan, verifier) or _with_causes(plan, verifier)
+    if task_of(settings).needs_passing_check:
+        if not plan.checks.steps:
             raise Failure("A refactoring needs a check that passes before and after. Set `verify`.")
-        if judge.obstacles or any(baseline.before.code != 0 for baseline in judge.baselines):
-            return Skip(f"A refactoring needs a passing check. {' '.join(judge.obstacles) or 'Fix it first.'}")
-    return task
+        if verifier.obstacles or any(baseline.before.code != 0 for baseline in verifier.baselines):
+            return Skip(f"A refactoring needs a passing check. {' '.join(verifier.obstacles) or 'Fix it first.'}")
+    return plan
 
 
-def _failure(task: Task, place: Place, judge: Judge, override: str) -> Task | Skip:
-    failed = [breakage.check for breakage in task.breakages] or list(judge.plan.checks)
-    passing = [baseline.step.identity for baseline in judge.baselines if baseline.now.code == 0]
-    if all(step and step.identity in passing for step in failed):
-        if place.state.head and not place.own and any(baseline.before.code for baseline in judge.baselines):
-            return Skip(f"The fix on `{place.state.branch}` already mends this failure.")
-        flaky = ", so its failure is flaky or particular to that runner" * bool(override)
-        return Skip(f"The check passes here with no change{flaky}. {override}".strip())
-    if task.breakages:
-        return task
+def _not_reproduced(plan: Plan, verifier: Verifier) -> Skip | None:
+    target = plan.target
+    failed = [failure.check for failure in plan.request.failures] or list(plan.checks.steps)
+    passing = [baseline.step.identity for baseline in verifier.baselines if baseline.now.code == 0]
+    if not all(step and step.identity in passing for step in failed):
+        return None
+    if target.state.head and not target.own and any(baseline.before.code for baseline in verifier.baselines):
+        return Skip(f"The fix on `{target.state.branch}` already mends this failure.")
+    if plan.request.source == "terminal":
+        return Skip("The check passes here with no change.")
+    flaky = "The check passes here with no change, so its failure is flaky or particular to that runner."
+    return Skip(f"{flaky} {_override(plan)}")
+
+
+def _with_causes(plan: Plan, verifier: Verifier) -> Plan | Skip:
+    """With no CI log, the check's own output is what a later job knows the failure by."""
+    request = plan.request
+    if request.failures:
+        return plan
     from fixwright.ecosystems.logs import excerpt, fingerprint
 
-    failing = [baseline for baseline in judge.baselines if baseline.failing]
+    failing = [baseline for baseline in verifier.baselines if baseline.failing]
     if not failing:
-        return Skip(f"The check cannot run here, and there is no log to work from. {' '.join(judge.obstacles)}")
-    causes = {digest(b.step.script, fingerprint(excerpt([b.now.output.encode()]))) for b in failing}
-    if causes <= set(place.state.declined) and not place.own:
-        return Skip(f"A person closed the fix for this failure. {override}")
-    return replace(task, failure_ids=(*task.failure_ids, *sorted(causes)))
+        return Skip(f"The check cannot run here, and there is no log to work from. {' '.join(verifier.obstacles)}")
+    causes = {digest(red.step.script, fingerprint(excerpt([red.now.output.encode()]))) for red in failing}
+    if causes <= set(plan.target.state.declined) and not plan.target.own:
+        return Skip(f"A person closed the fix for this failure. {_override(plan)}")
+    return replace(plan, request=replace(request, failure_ids=(*request.failure_ids, *sorted(causes))))
+
+
+def _override(plan: Plan) -> str:
+    return f"`{plan.settings.trigger} fix` overrides this."

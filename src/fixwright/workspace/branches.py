@@ -2,12 +2,15 @@
 
 import hashlib
 import re
+from collections import Counter
 
 from fixwright.settings.declaration import Settings
+from fixwright.values.change import FileChange
 from fixwright.values.errors import Failure
-from fixwright.values.task import Task
+from fixwright.values.task import Request
 
 PREFIX = "fixwright/"
+MERGE_QUEUE = "gh-readonly-queue/"
 SPEND_REF = "refs/fixwright/state/_spend"
 _ILLEGAL = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/]|[/.]$|(?:^|/)\.|\.lock(?:/|$)|^(?:@|HEAD)$")
 _VARIANT = re.compile(r"--[0-9a-f]{7}$")
@@ -15,6 +18,12 @@ _VARIANT = re.compile(r"--[0-9a-f]{7}$")
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def fingerprint(change: FileChange) -> str:
+    """The same for the same lines taken out of a file and put in, wherever in the file they are by now."""
+    before, after = (Counter((side or b"").splitlines()) for side in (change.before, change.after))
+    return digest(change.path, change.new_mode, sorted((before - after).items()), sorted((after - before).items()))
 
 
 def _slug(name: str) -> str:
@@ -29,19 +38,26 @@ def checked(name: str, setting: str) -> str:
     return name
 
 
-def branch_for(task: Task, settings: Settings, on_default: bool) -> str:
-    if settings.branch:
-        name = checked(settings.branch, "branch")
-    elif task.thread and not task.thread.is_pull:
-        name = f"{PREFIX}issue-{task.thread.number}"
-    elif task.thread and task.source == "command":
-        name = f"{PREFIX}pr-{task.thread.number}"
-    elif task.source == "failure":
-        name = f"{PREFIX}ci-{_slug(task.base)}"
-    else:
-        prompt = "" if settings.refresh or not settings.prompt else digest(settings.prompt.split())[:7]
-        name = PREFIX + "-".join(filter(None, [settings.task, "" if on_default else _slug(task.base), prompt]))
+def branch_for(request: Request, settings: Settings, default_branch: str) -> str:
+    name = (
+        checked(settings.branch, "branch") if settings.branch else PREFIX + _problem(request, settings, default_branch)
+    )
     return "{}-{}-of-{}".format(name, *settings.shard) if settings.shard else name
+
+
+def _problem(request: Request, settings: Settings, default_branch: str) -> str:
+    if request.thread and not request.thread.is_pull:
+        return f"issue-{request.thread.number}"
+    if request.commanded_on:
+        return f"pr-{request.commanded_on.number}"
+    if request.source == "failure":
+        return f"ci-{_slug(request.base)}"
+    parts = [settings.task]
+    if request.base != default_branch:
+        parts.append(_slug(request.base))
+    if settings.prompt and not settings.refresh:
+        parts.append(digest(settings.prompt.split())[:7])
+    return "-".join(parts)
 
 
 def variant(branch: str, commit: str) -> str:
@@ -61,8 +77,8 @@ def rivals(branch: str) -> list[str]:
     return [f"refs/heads/{name}" for name in (*("/".join(parts[:n]) for n in range(1, len(parts))), f"{branch}/*")]
 
 
-def refs_for(task: Task, settings: Settings, default_branch: str) -> list[str]:
+def refs_for(request: Request, settings: Settings, default_branch: str) -> list[str]:
     """Every ref that a run is likely to need, so that one fetch brings them all."""
-    branch = branch_for(task, settings, task.base == default_branch)
-    heads = [f"refs/heads/{name}" for name in (default_branch, task.base, branch)]
-    return [*heads, *rivals(branch), state_ref(task.base), state_ref(branch), SPEND_REF]
+    branch = branch_for(request, settings, default_branch)
+    heads = [f"refs/heads/{name}" for name in (default_branch, request.base, branch)]
+    return [*heads, *rivals(branch), state_ref(request.base), state_ref(branch), SPEND_REF]

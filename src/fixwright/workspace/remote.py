@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
-from fixwright.values.secrets import basic_auth
+from fixwright.values.secrets import Secrets, basic_auth
 from fixwright.workspace.command import GitError
 from fixwright.workspace.store import Store
 
@@ -19,8 +19,8 @@ _RACE = re.compile(r"stale info|cannot lock ref|failed to update ref|reference a
 
 
 class Remote:
-    def __init__(self, store: Store, url: str, token: str, clock: Clock) -> None:
-        self._store, self._url, self._clock = store, f"{url}.git", clock
+    def __init__(self, store: Store, url: str, token: str, secrets: Secrets, clock: Clock) -> None:
+        self.store, self.secrets, self._url, self._clock = store, secrets, f"{url}.git", clock
         header = f"http.{self._url}.extraheader"
         config = (
             ("credential.helper", ""),
@@ -42,7 +42,7 @@ class Remote:
         # Only a pattern may match nothing, so each name gets a `*` where it matches the empty string.
         patterns = [ref if "*" in ref else f"{ref[:6]}*{ref[6:]}" for ref in wanted]
         self._fetch("--depth=1", "--prune", *(f"+{pattern}:{_MIRROR}{pattern}" for pattern in patterns))
-        rows = self._store.git.text("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", _MIRROR).split("\n")
+        rows = self.store.git.text("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", _MIRROR).split("\n")
         found = dict(row.split(" ") for row in rows if row)
         for ref in wanted:
             below = (sha for name, sha in found.items() if ref.endswith("*") and name.startswith(ref[:-1]))
@@ -53,12 +53,18 @@ class Remote:
         self.fetch([ref])
         return self._known[ref]
 
+    def branch_tip(self, branch: str) -> str:
+        return self.tip(f"refs/heads/{branch}")
+
     def obtain(self, commit: str, parents: bool = False) -> bool:
         """Make sure that a commit is here, joined to its `parents` if those are. False if GitHub does not have it."""
-        if commit in self._known.values() or self._store.has(commit):
+        if commit in self._known.values() or self.store.has(commit):
             return True
         try:
-            self._fetch(*["--depth=1"] * (not parents), commit)
+            if parents:
+                self._fetch(commit)
+            else:
+                self._fetch("--depth=1", commit)
         except GitError as error:
             if not _DECLINED.search(error.detail):
                 raise
@@ -69,9 +75,12 @@ class Remote:
         """Move each ref from the first commit (blank: absent) to the second, all or none. False if one has moved."""
         leases = [f"--force-with-lease={ref}:{old}" for ref, (old, _) in updates.items()]
         specs = [f"{new}:{ref}" for ref, (_, new) in updates.items()]
+        options = ["--atomic", "--porcelain", *leases]
+        if rehearse:
+            options.append("--dry-run")
         try:
             # A push whose answer was lost is safe to repeat: git finds the refs up to date.
-            self._run("push", "--atomic", "--porcelain", *["--dry-run"] * rehearse, *leases, self._url, *specs)
+            self._run("push", *options, self._url, *specs)
         except GitError as error:
             if _RACE.search(error.detail):
                 return False
@@ -104,9 +113,10 @@ class Remote:
             except GitError as error:
                 if arguments[0] == "fetch" and not error.detail:  # how git says that no pattern matched
                     return
-                final = (_DENIED.search(error.detail) or _DECLINED.search(error.detail)) and not _PASSING.search(
-                    error.detail
-                )
-                if final or pause is None or self._clock.patience(pause) < pause:
+                if _is_final(error.detail) or pause is None or self._clock.patience(pause) < pause:
                     raise
                 time.sleep(pause)
+
+
+def _is_final(said: str) -> bool:
+    return bool(_DENIED.search(said) or _DECLINED.search(said)) and not _PASSING.search(said)

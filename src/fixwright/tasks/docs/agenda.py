@@ -3,32 +3,33 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from fixwright.kit import Kit
-from fixwright.settings.declaration import Settings
+from fixwright.github.api import Api
+from fixwright.github.pulls import changed_files
+from fixwright.tasks.base import FoundWork
 from fixwright.text.plain import clip
 from fixwright.values.change import FileChange
+from fixwright.values.plan import Plan, Skip, Target
 from fixwright.values.state import Refresh
-from fixwright.values.task import Skip, Task
-from fixwright.values.work import Agenda, Place
-from fixwright.work.briefing.discussion import changed_files
 from fixwright.workspace.branches import digest
 from fixwright.workspace.paths import PathRules
+from fixwright.workspace.remote import Remote
 from fixwright.workspace.tree import Tree
 
 FILES, FINDINGS_PER_FILE, LONGEST_DIFFS = 25, 15, 16_000
 QUIET = Skip("The documentation has been refreshed since the code last changed, and no backlog waits.")
 
 
-def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tree) -> Agenda | Skip:
-    if not settings.refresh or task.instructions or task.source == "failure":
-        return Agenda()
+def find_agenda(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork | Skip:
+    request, target, settings = plan.request, plan.target, plan.settings
+    if request.instructions or request.source == "failure":
+        return FoundWork()
     from fixwright.tasks.docs.finder import Finding, survey
     from fixwright.tasks.docs.guard import documentable
 
     rules = PathRules(settings)
 
-    on_their_pull = task.source == "command" and task.thread and task.thread.is_pull and not place.own
-    only = changed_files(kit.api, task.thread.number) if on_their_pull and task.thread else None
+    on_their_pull = request.source == "command" and request.thread and request.thread.is_pull and not target.own
+    only = changed_files(api, request.thread.number) if on_their_pull and request.thread else None
 
     def wanted(path: str) -> bool:
         return (only is None or path in only) and documentable(path) and not rules.objection(path)
@@ -36,11 +37,11 @@ def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tr
     def name(finding: Finding) -> str:
         return digest(finding.path, finding.kind, finding.name, finding.message * (finding.kind == "signature"))
 
-    rolling = place.mode != "none" and (task.source != "command" or bool(place.state.refresh.pending))
-    progress = place.state.refresh if rolling else Refresh()
-    if place.conflicted and rolling:
-        return Skip(f"The open pull request conflicts with `{place.state.base}`. Resolve or close it.")
-    moved, diffs = _since(progress.commit, place, kit, wanted)
+    rolling = target.mode != "none" and (request.source != "command" or bool(target.state.refresh.pending))
+    progress = target.state.refresh if rolling else Refresh()
+    if target.conflicted and rolling:
+        return Skip(f"The open pull request conflicts with `{target.state.base}`. Resolve or close it.")
+    moved, diffs = _since(progress.commit, target, remote, wanted)
     if progress.commit and not (moved or progress.backlog):
         return QUIET
     found, seen = survey(tree.root, tree.paths, wanted), set(progress.seen)
@@ -53,7 +54,7 @@ def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tr
     ]
     wrong = [path for path, findings in by_file.items() if findings[0].kind != "missing"]
     ranked = list(dict.fromkeys([*wrong, *changed, *by_file]))
-    in_pull = kit.store.differences(place.state.origin, place.start).keys() if place.pull else set[str]()
+    in_pull = remote.store.differences(target.state.origin, target.start).keys() if target.pull else set[str]()
     added = [path for path in ranked if path not in in_pull][: max(0, FILES - len(in_pull))]
     chosen = [path for path in ranked if path in in_pull or path in added]
     if rolling and not chosen and not progress.pending and (progress.commit or not any(map(wanted, tree.paths))):
@@ -69,29 +70,31 @@ def find_agenda(task: Task, place: Place, settings: Settings, kit: Kit, tree: Tr
         ]
     shown = [path for path in chosen if path in diffs]
     lines += [
-        clip(kit.store.diff([diffs[path]]).decode(errors="replace"), LONGEST_DIFFS // len(shown)) for path in shown
+        clip(remote.store.diff([diffs[path]]).decode(errors="replace"), LONGEST_DIFFS // len(shown)) for path in shown
     ]
     if not rolling:
-        return Agenda("\n".join(lines))
-    names, now = [name(finding) for finding in offered], place.state.origin
+        return FoundWork("\n".join(lines))
+    names, now = [name(finding) for finding in offered], target.state.origin
     waiting = tuple(path for path in changed if path not in chosen)
     backlog = bool(waiting) or len(offered) < sum(map(len, by_file.values()))
     # A finding that is mended on the base is forgotten, so that it is offered if it comes back.
     still = {name(finding) for finding in found.findings}
-    done = Refresh(now, waiting, backlog, (*(old for old in progress.seen if place.pull or old in still), *names))
+    done = Refresh(now, waiting, backlog, (*(old for old in progress.seen if target.pull or old in still), *names))
     cut_short = replace(progress, commit=now, changed=tuple(changed), backlog=True, pending=(now, *chosen, *names))
-    return Agenda("\n".join(lines), done, cut_short)
+    return FoundWork("\n".join(lines), done, cut_short)
 
 
-def _since(commit: str, place: Place, kit: Kit, wanted: Callable[[str], bool]) -> tuple[bool, dict[str, FileChange]]:
+def _since(
+    commit: str, target: Target, remote: Remote, wanted: Callable[[str], bool]
+) -> tuple[bool, dict[str, FileChange]]:
     """Whether anything but our own merged refresh has changed, and each file whose code has."""
     from fixwright.tasks.docs.guard import beyond_docs
 
-    if not commit or not kit.remote.obtain(commit):
+    if not commit or not remote.obtain(commit):
         return True, {}
-    moved = kit.store.differences(commit, place.state.origin)
-    if moved and place.former_head and kit.remote.obtain(place.former_head):
-        ours = kit.store.entries(place.former_head)
+    moved = remote.store.differences(commit, target.state.origin)
+    if moved and target.former_head and remote.obtain(target.former_head):
+        ours = remote.store.entries(target.former_head)
         moved = {path: sides for path, sides in moved.items() if not sides[1] or sides[1] != ours.get(path)}
-    changes = kit.store.changes(commit, place.state.origin, lambda path: path in moved and wanted(path))
+    changes = remote.store.changes(commit, target.state.origin, lambda path: path in moved and wanted(path))
     return bool(moved), {change.path: change for change in changes if change.after is not None and beyond_docs(change)}

@@ -4,23 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fixwright.values.change import FileChange
+from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
-from fixwright.values.state import Proof, Trial, Verdict
-from fixwright.verify.trials import Trials, ending
+from fixwright.values.state import CheckSummary, Proof, Verdict
+from fixwright.verify.runs import CheckRuns, ending
 
 NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
 NO_CHECK = "No check is set. Set `verify` to the command that runs the tests."
-
-
-@dataclass(frozen=True)
-class Plan:
-    origin: str  # the commit that the whole change is judged against
-    checks: tuple[Step, ...] = ()
-    setup: tuple[Step, ...] = ()
-    unchecked: tuple[str, ...] = ()  # why a failed CI step is not among the checks
-    stands_in: bool = False  # the checks stand in for another CI system's, whose command is unknown
-    ci_log: str = ""
-    toolchain: str = ""  # the workflow steps that gave the failed job its tools
 
 
 @dataclass(frozen=True)
@@ -38,26 +28,27 @@ class Baseline:
         return self.now.code != 0 and not self.hopeless
 
 
-class Judge:
-    def __init__(self, plan: Plan, trials: Trials) -> None:
-        self.plan, self.baselines = plan, list[Baseline]()
+class Verifier:
+    def __init__(self, plan: Plan, origin: str, trials: CheckRuns) -> None:
+        self.plan, self.origin, self.baselines = plan.checks, origin, list[Baseline]()
+        self._from_failure = plan.request.source == "failure"
         self._trials, self._store = trials, trials.store
         self._no_sandbox = self._broken = ""
 
-    def begin(self, start: str, from_failure: bool) -> None:
+    def begin(self, start: str) -> None:
         """Set up, and run each check before any edit. Whether a check can run here is decided now, once."""
-        if not (self.plan.checks or self.plan.setup):
+        if not (self.plan.steps or self.plan.setup):
             return
         if problem := self._trials.sandbox.problem():
             self._no_sandbox = problem
             return
-        if self.plan.setup and (setup := self._trials.set_up(self.plan.setup, self.plan.origin)).code != 0:
+        if self.plan.setup and (setup := self._trials.set_up(self.plan.setup, self.origin)).code != 0:
             self._broken = f"The setup failed ({ending(setup)}); see its output below. "
-        for step in self.plan.checks:
-            before = self._trials.run(step, self.plan.origin, "before the change", self._trials.share(3))
+        for step in self.plan.steps:
+            before = self._trials.run(step, self.origin, "before the change", self._trials.share(3))
             obstacle, hopeless = self._obstacle(step, before)
             now = before if hopeless else self._trials.run(step, start, "at the branch's tip", self._trials.share(3))
-            before = now if from_failure and before.code == 0 else before
+            before = now if self._from_failure and before.code == 0 else before
             self.baselines.append(Baseline(step, before, now, obstacle, hopeless))
 
     @property
@@ -68,7 +59,7 @@ class Judge:
     @property
     def obstacles(self) -> list[str]:
         """Why some check cannot judge a change here."""
-        found = [self._no_sandbox if self.plan.checks else "", *self.plan.unchecked]
+        found = [self._no_sandbox if self.plan.steps else "", *self.plan.unchecked]
         return [reason for reason in (*found, *(baseline.obstacle for baseline in self.baselines)) if reason]
 
     def own_fix(self, start: str, steps: Sequence[Step]) -> list[FileChange]:
@@ -85,15 +76,15 @@ class Judge:
         from fixwright.ecosystems.dependencies import relock_command
         from fixwright.verify.weakening import weakenings
 
-        changes = self._store.changes(self.plan.origin, commit)
-        paths = self._store.entries(self.plan.origin).keys()
-        found = tuple(weakenings(changes, [step.script for step in self.plan.checks], paths))
+        changes = self._store.changes(self.origin, commit)
+        paths = self._store.entries(self.origin).keys()
+        found = tuple(weakenings(changes, [step.script for step in self.plan.steps], paths))
         run_checks = run_checks and self._trials.clock.left_for_work > 0
-        trials = self._after(commit) if run_checks else [Trial(b.step.script, b.before) for b in self.baselines]
-        relock = relock_command(changes, paths) if self.plan.checks else None
+        trials = self._after(commit) if run_checks else [CheckSummary(b.step.script, b.before) for b in self.baselines]
+        relock = relock_command(changes, paths) if self.plan.steps else None
         reasons = [f"The change alters dependencies, which are not installed here. Run `{relock}`."] if relock else []
-        reasons += [self._no_sandbox] if self._no_sandbox and self.plan.checks else []
-        reasons += self.plan.unchecked or ([] if self.plan.checks else [NO_CHECK])
+        reasons += [self._no_sandbox] if self._no_sandbox and self.plan.steps else []
+        reasons += self.plan.unchecked or ([] if self.plan.steps else [NO_CHECK])
         failing = False
         for baseline, trial in zip(self.baselines, trials, strict=True):
             if trial.after and trial.after.code == 0:
@@ -113,23 +104,27 @@ class Judge:
             return Proof("unverified", NOT_THAT_CHECK, tuple(trials))
         return Proof("fixed" if any(map(_failed, trials)) else "passing", "", tuple(trials))
 
-    def _after(self, commit: str) -> list[Trial]:
+    def judge_again(self, commit: str, origin: str) -> Proof:
+        self.origin = origin
+        return self.judge(commit, run_checks=not self._trials.clock.cancelled)
+
+    def _after(self, commit: str) -> list[CheckSummary]:
         trials = []
         for baseline in self.baselines:
             # A hang must leave time to mend it.
             seconds = min(self._trials.share(1), max(self._trials.share(2), 3 * baseline.now.seconds))
             after = None if baseline.hopeless else self._trials.run(baseline.step, commit, "with the change", seconds)
-            trials.append(Trial(baseline.step.script, baseline.before, after))
+            trials.append(CheckSummary(baseline.step.script, baseline.before, after))
         return trials
 
-    def _with_new_tests(self, trials: list[Trial], changes: list[FileChange]) -> list[Trial]:
+    def _with_new_tests(self, trials: list[CheckSummary], changes: list[FileChange]) -> list[CheckSummary]:
         """The change's tests without the rest of it: if they fail there, they prove the fix."""
         from fixwright.verify.testfiles import tests_only
 
         tests = tests_only(changes)
         if not tests or tests == changes:
             return trials
-        commit = self._store.commit(self._store.tree_with(self.plan.origin, tests), [self.plan.origin])
+        commit = self._store.commit(self._store.tree_with(self.origin, tests), [self.origin])
         proved = []
         for baseline, trial in zip(self.baselines, trials, strict=True):
             ample = 30 + 10 * baseline.now.seconds  # so that running out of it is a hang
@@ -146,7 +141,7 @@ class Judge:
             return "", False
         if ran.code is None:
             return f"The check did not end within {ran.seconds:.0f} s. Raise `timeout_minutes`, or narrow it.", False
-        origin = self.plan.origin
+        origin = self.origin
         found = obstacle(
             step, ran, self._store.entries(origin).keys(), lambda p: self._store.read(origin, p), self.plan.ci_log
         )
@@ -158,5 +153,5 @@ class Judge:
         return self._broken + found.reason + tools, found.certain
 
 
-def _failed(trial: Trial) -> bool:
+def _failed(trial: CheckSummary) -> bool:
     return trial.before is not None and trial.before.code != 0

@@ -1,0 +1,140 @@
+"""The decisions, in the order that costs least."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from fixwright.github import pulls
+from fixwright.github.api import Api
+from fixwright.github.comments import StatusComment
+from fixwright.plan import admission, triage
+from fixwright.plan.checks import checks_for
+from fixwright.plan.pushable import make_sure_of_delivery
+from fixwright.plan.secrets import without_secrets
+from fixwright.plan.target import TargetFinder
+from fixwright.settings.config import config_in
+from fixwright.settings.declaration import Settings
+from fixwright.settings.parsing import parse_inputs
+from fixwright.tasks import known_tasks, resolve
+from fixwright.text.writing import link
+from fixwright.values.clock import Clock
+from fixwright.values.errors import Failure
+from fixwright.values.plan import Plan, Skip, Target
+from fixwright.values.result import Moved
+from fixwright.values.task import Job, Request
+from fixwright.workspace import states
+from fixwright.workspace.branches import refs_for, state_ref
+from fixwright.workspace.checkout import Checkout
+from fixwright.workspace.remote import Remote
+
+log = logging.getLogger(__name__)
+
+
+class Planner:
+    def __init__(
+        self,
+        job: Job,
+        inputs: Mapping[str, str],
+        api: Api,
+        remote: Remote,
+        checkout: Checkout | None,
+        status: StatusComment,
+        clock: Clock,
+        load_model: Callable[[], object],
+    ) -> None:
+        """`inputs` are as typed, less the credentials. `load_model` starts loading the SDK, and fails if there is no key."""
+        self._job, self._inputs, self._api, self._remote = job, inputs, api, remote
+        self._checkout, self._status, self._clock, self._load_model = checkout, status, clock, load_model
+
+    def plan(self, request: Request) -> Plan | Skip:
+        admitted = self._in_terminal(request) if request.source == "terminal" else self._on_event(request)
+        if isinstance(admitted, Skip):
+            return admitted
+        request, settings = admitted
+        self._clock.limit = settings.timeout_minutes * 60
+        if skip := triage.out_of_date(request, settings, self._remote):
+            return skip
+        plan = self._plan_for(request, settings)
+        worthwhile = triage.triage(plan, self._api, self._remote)
+        if isinstance(worthwhile, Skip):
+            return replace(worthwhile, plan=plan)
+        plan = make_sure_of_delivery(worthwhile, self._finder, self._api, self._remote, self._checkout)
+        return replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._remote.secrets))
+
+    def plan_again(self, plan: Plan, moved: Moved) -> Plan:
+        """The plan with the target that GitHub has now. Fails if the work has nowhere left to go."""
+        log.debug("Planning again: %s", moved.reason)
+        old, request, settings = moved.target, replace(plan.request, commit=""), plan.settings
+        branches = [f"refs/heads/{name}" for name in (old.state.branch, old.state.base)]
+        self._remote.fetch([*branches, state_ref(old.state.branch)], again=True)
+        if request.their_pull and not (theirs := pulls.get(self._api, request.their_pull)).open:
+            if not theirs.merged:
+                raise Failure(f"Pull request {theirs.number} was closed during the run.")
+            self._remote.fetch([f"refs/heads/{theirs.base}"], again=True)
+            request = replace(request, base=theirs.base, their_pull=None)
+        if moved.as_pull_request or request.base != plan.request.base:
+            settings = replace(settings, publish="pull-request")
+        target = self._finder.find(request, settings, catch_up=moved.catch_up or None)
+        if old.pull and target.closed_at and request.source != "command":
+            raise Failure(f"Pull request {old.pull.number} was closed during the run.")
+        if not moved.catch_up and _position(target) == _position(old):
+            state = replace(target.state, origin=old.state.origin)
+            target = replace(old, state=state, state_commit=target.state_commit, pull=target.pull)
+        return replace(plan, request=request, settings=settings, target=target)
+
+    @cached_property
+    def _default_branch(self) -> str:
+        if not self._job.repository:
+            return ""
+        return str((self._job.payload.get("repository") or self._api.get(""))["default_branch"])
+
+    @cached_property
+    def _finder(self) -> TargetFinder:
+        return TargetFinder(self._job, self._default_branch, self._api, self._remote, self._checkout)
+
+    def _in_terminal(self, request: Request) -> tuple[Request, Settings] | Skip:
+        config = config_in(self._job.workspace)
+        self._load_model()
+        return admission.settle(request, resolve(parse_inputs(self._inputs), config))
+
+    def _on_event(self, request: Request) -> tuple[Request, Settings] | Skip:
+        api, remote, given = self._api, self._remote, Settings(**parse_inputs(self._inputs))
+        if denial := admission.denial(request, given, api, remote):
+            return Skip(denial)
+        if request.commanded_on:
+            working = f"⏳ Working on it. {link('Follow the run', self._job.run_url)}"
+            self._status.start(api, request.commanded_on, working)
+        self._load_model()
+        placed = admission.on_pull(request, api, remote) if request.is_command_on_pull else request
+        if isinstance(placed, Skip):
+            return placed
+        request = replace(placed, base=placed.base or self._default_branch)
+        remote.fetch(refs_for(request, replace(given, task=request.task or given.task), self._default_branch))
+        trusted = remote.branch_tip(self._default_branch)
+        if not trusted:
+            raise Failure(f"The repository has no commits on `{self._default_branch}`. Push one first.")
+        inputs = parse_inputs(without_secrets(self._inputs, self._job, api, remote))
+        config = admission.config_at(remote.store, trusted)
+        if request.task and request.task not in known_tasks(config):
+            return admission.help_for(request.task, given.trigger, config)
+        # A failure on our branch is mended under the rules of the task that made it, so no code gets into the docs.
+        ours = states.of_our_branch(remote, request.base) if request.source == "failure" else None
+        task = ours.kind if ours and ours.kind in known_tasks(config) else request.task
+        return admission.settle(request, resolve(inputs, config, task))
+
+    def _plan_for(self, request: Request, settings: Settings) -> Plan:
+        if request.is_command_on_pull and not request.their_pull and settings.publish == "commit":
+            settings = replace(settings, publish="pull-request")  # it is ours, or its branch has been merged
+        target = self._finder.find(request, settings)
+        if target.own and target.mode == "pull-request":
+            request = replace(request, their_pull=None)
+        trusted = "" if request.source == "terminal" else self._remote.branch_tip(self._default_branch)
+        by_itself = request.source == "step" and self._job.event != "workflow_dispatch"
+        refused = target.state.declined if by_itself else ()
+        log.debug("Task `%s` from %s, to `%s` as %s", settings.task, target.start, target.state.branch, target.mode)
+        return Plan(self._job, request, settings, target, self._default_branch, trusted, refused_changes=refused)
+
+
+def _position(target: Target) -> tuple[str, str, str, bool]:
+    return target.tip, target.state.branch, target.state.base, bool(target.pull)

@@ -1,0 +1,38 @@
+"""A problem's state once a run's result is part of it."""
+
+from dataclasses import replace
+
+from fixwright.github import pulls
+from fixwright.values.plan import Plan
+from fixwright.values.result import Result
+from fixwright.values.state import State
+
+
+def next_state(plan: Plan, result: Result, head: str) -> State:
+    """`head` is the branch's new tip, or blank if it does not move."""
+    state, conclusive = result.target.state, result.changed or result.finished
+    if result.refresh:
+        state = replace(state, refresh=result.refresh)
+    if conclusive:
+        state = replace(state, failures=tuple(dict.fromkeys([*state.failures, *result.failure_ids])))
+    if not result.changed and result.target.start == state.origin:
+        return state
+    state = _with_checks(state, plan)
+    state = replace(state, head=head or state.head, runs=(*state.runs, result.run), attempts=max(1, state.attempts))
+    if state.proof and not conclusive:
+        return state
+    return replace(state, proof=result.proof, drafted=_is_our_draft(result))
+
+
+def _with_checks(state: State, plan: Plan) -> State:
+    """They hold for later runs too."""
+    settings = plan.settings
+    verify, setup = settings.verify or state.verify, settings.setup or state.verify_setup
+    state = state.with_ci_failures(plan.request.failures, bool(verify))
+    return replace(state, kind=state.kind or settings.task, verify=verify, verify_setup=setup)
+
+
+def _is_our_draft(result: Result) -> bool:
+    """A draft that a person made stays theirs, and ours stays ours until it has been marked ready."""
+    pull = result.target.pull
+    return result.target.state.drafted if pull and pulls.is_draft(pull) else result.draft

@@ -1,0 +1,81 @@
+"""Publishing a result, or a skip."""
+
+import logging
+from collections.abc import Callable
+
+from fixwright.github.api import Api
+from fixwright.publish import skips
+from fixwright.publish.delivery import Delivery
+from fixwright.publish.pull import OurPull
+from fixwright.publish.push import Pusher
+from fixwright.record import Record
+from fixwright.text.writing import sentence
+from fixwright.values.clock import Clock
+from fixwright.values.errors import Failure, despite_cancellation
+from fixwright.values.plan import Plan, Skip
+from fixwright.values.result import Moved, Outcome, Result
+from fixwright.workspace.checkout import Checkout
+from fixwright.workspace.remote import Remote
+
+log = logging.getLogger(__name__)
+
+
+class Publisher:
+    def __init__(
+        self,
+        api: Api,
+        remote: Remote,
+        checkout: Checkout | None,
+        record: Record,
+        clock: Clock,
+        announce: Callable[[Outcome], None],
+    ) -> None:
+        """`announce` is told how the run ends if nothing more is heard from it."""
+        self._api, self._remote, self._checkout = api, remote, checkout
+        self._record, self._clock, self._announce = record, clock, announce
+
+    def publish(self, plan: Plan, result: Result) -> Outcome | Moved:
+        delivery = self._delivery(plan, result)
+        try:
+            if result.target.mode == "none":
+                return self._to_working_tree(plan, result, delivery)
+            ours = OurPull(plan, result.target, self._api, self._remote)
+            if result.finished and ours.close_if_empty(result.tree, result.refresh):
+                return delivery.of_nothing()
+            pushed = despite_cancellation(lambda: Pusher(plan, self._api, self._remote, self._clock).push(result))
+            return pushed if isinstance(pushed, Moved) else delivery.of_push(pushed)
+        except Failure as error:
+            return delivery.failed(str(error))
+
+    def set_aside(self, plan: Plan, result: Result, reason: str) -> Outcome:
+        """Keep a result that has nowhere to go, on a branch of its own."""
+        log.debug("The work is set aside: %s", reason)
+        delivery, pusher = self._delivery(plan, result), Pusher(plan, self._api, self._remote, self._clock)
+        if not result.changed:
+            return delivery.of_nothing()
+        try:
+            return delivery.of_push(despite_cancellation(lambda: pusher.push_beside(result, reason)))
+        except Failure as error:
+            return delivery.failed(str(error))
+
+    def publish_skip(self, skip: Skip) -> Outcome:
+        log.debug("Skipped: %s", skip.reason)
+        skipped = Outcome("skipped", skip.reason, reply=skip.reply or sentence(skip.reason))
+        if not skip.plan:
+            return skipped
+        if skip.hand_over:
+            skips.hand_over(skip.plan, self._api, self._remote)
+        return skips.keep_pull_current(skip.plan, self._api, self._remote, self._clock) or skipped
+
+    def _delivery(self, plan: Plan, result: Result) -> Delivery:
+        return Delivery(plan, result, self._api, self._remote, self._record, self._clock, self._announce)
+
+    def _to_working_tree(self, plan: Plan, result: Result, delivery: Delivery) -> Outcome:
+        if not result.changed or result.run.stop == "cancelled":
+            return delivery.of_nothing()
+        store = self._remote.store
+        checkout = self._checkout or Checkout.create(plan.job.workspace, store, result.start)
+        if left := checkout.apply(store, result.start, result.tree, merge=plan.request.source != "terminal"):
+            names = ", ".join(left[:20])
+            raise Failure(f"These files differ from what the run started with, and were left alone: {names}.")
+        return delivery.of_edits()

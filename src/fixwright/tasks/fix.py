@@ -1,0 +1,5 @@
+"""Resolve an issue, a failure or a prompt. Anything may change."""
+
+from fixwright.tasks.base import Task
+
+TASK = Task("fix")

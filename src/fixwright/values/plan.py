@@ -1,0 +1,88 @@
+"""Every decision that is made before work starts."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fixwright.settings.declaration import Settings
+from fixwright.values.process import Step
+from fixwright.values.push_rules import PushRules
+from fixwright.values.state import State
+from fixwright.values.task import Job, Request
+
+
+@dataclass(frozen=True)
+class Pull:
+    number: int
+    url: str
+    node_id: str
+    title: str
+    body: str
+    base: str
+    head: str
+    sha: str
+    open: bool
+    merged: bool
+    draft: bool
+    fork: bool
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where a run starts, and where its commit goes."""
+
+    start: str  # the parent of this run's commit
+    state: State
+    mode: Literal["pull-request", "commit", "none"] = "none"
+    tip: str = ""  # what the remote branch holds, if it exists
+    state_commit: str = ""  # likewise for the state
+    pull: Pull | None = None  # our open pull request
+    own: bool = False  # the event happened on our own commits
+    # `start` is not pushed yet: it merges the base into `tip`, or replays our change on a base that was rewritten.
+    catch_up: Literal["", "merge", "replay"] = ""
+    conflicted: bool = False  # the base has moved, and cannot be merged in
+    closed_at: str = ""  # where our last pull request started, if a person closed it without merging it
+    former_head: str = ""  # our last commit in an earlier round
+
+    @property
+    def public(self) -> str:
+        """The commit nearest to `start` that others can fetch."""
+        if self.catch_up == "merge":
+            return self.tip
+        return self.state.origin if self.catch_up == "replay" else self.start
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What judges the change."""
+
+    steps: tuple[Step, ...] = ()
+    setup: tuple[Step, ...] = ()
+    unchecked: tuple[str, ...] = ()  # why a check that should hold is not among the steps
+    stands_in: bool = False  # the steps stand in for another CI system's, whose command is unknown
+    ci_log: str = ""
+    toolchain: str = ""  # the workflow steps that gave the failed job its tools
+
+
+@dataclass(frozen=True)
+class Plan:
+    """It holds no credential, and a secret in a script is written as the workflow wrote it."""
+
+    job: Job
+    request: Request
+    settings: Settings
+    target: Target
+    default_branch: str = ""
+    trusted_commit: str = ""  # whose instructions for agents are obeyed; blank in a terminal, for the working tree
+    checks: Checks = field(default_factory=Checks)
+    push_rules: PushRules = field(default_factory=PushRules)
+    refused_changes: tuple[str, ...] = ()  # fingerprints of changes that a person closed
+
+
+@dataclass(frozen=True)
+class Skip:
+    """Why nothing is paid for."""
+
+    reason: str
+    reply: str = ""  # Markdown for whoever gave the command, if the reason is not enough
+    plan: Plan | None = None  # as far as it got, once the target is known
+    hand_over: bool = False  # the attempts are used up, and a person has to be told

@@ -1,0 +1,59 @@
+"""What has been said and done about the problem so far, as named pieces of data."""
+
+from fixwright.github import pulls
+from fixwright.github.api import Api
+from fixwright.text.plain import clip
+from fixwright.values.plan import Plan, Target
+from fixwright.values.task import Thread
+from fixwright.work.briefing import discussion
+from fixwright.workspace.store import Store
+
+Piece = tuple[str, str]
+
+
+def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
+    """The piece that says most about the task comes first."""
+    thread, state, pieces = plan.request.thread, plan.target.state, []
+    if thread and thread.reply_to:
+        pieces.append(("the lines that this task is about", discussion.place_of(plan.job.payload["comment"])))
+    if thread:
+        pieces += _thread(plan, thread, api)
+    if state.issue and not (thread and thread.number == state.issue):
+        pieces.append((f"issue {state.issue}", discussion.issue_of_earlier_run(api, state.issue)))
+    pieces += _earlier_work(plan.target, store)
+    if plan.refused_changes:
+        pieces.append(("what a maintainer closed, and is not to be proposed again", "\n\n".join(state.closed)))
+    for number in _reviewed_pulls(plan):
+        pieces.append((f"feedback on pull request {number}", discussion.feedback(api, number, thread)))
+    if thread and thread.review:
+        pieces.append(("the review that gave this task", discussion.review(api, thread)))
+    return pieces
+
+
+def _thread(plan: Plan, thread: Thread, api: Api) -> list[Piece]:
+    kind = "pull request" if thread.is_pull else "issue"
+    ours = plan.target.pull and plan.target.pull.number == thread.number  # its body is mostly our own report
+    pieces = [(f"{kind} {thread.number}", discussion.opening(thread.title, "" if ours else thread.body))]
+    if plan.request.is_command_on_pull and not ours:
+        pieces.append(("files that it changes", clip("\n".join(pulls.changed_files(api, thread.number)), 3000)))
+    return [*pieces, ("discussion", discussion.comments(api, thread))]
+
+
+def _earlier_work(target: Target, store: Store) -> list[Piece]:
+    if not target.state.runs or target.start == target.state.origin:
+        return []
+    earlier = [f"{run.subject}\n{run.summary}\n{run.cause}".strip() for run in target.state.runs]
+    diff = store.patch(target.state.origin, target.start).decode(errors="replace")
+    return [
+        ("your earlier work, already on this branch", clip("\n\n".join(earlier), 6000)),
+        ("the branch's diff so far", clip(diff, 8000)),
+    ]
+
+
+def _reviewed_pulls(plan: Plan) -> list[int]:
+    numbers = set()
+    if plan.target.pull:
+        numbers.add(plan.target.pull.number)
+    if plan.request.thread and plan.request.is_command_on_pull:
+        numbers.add(plan.request.thread.number)
+    return sorted(numbers)

@@ -1,0 +1,60 @@
+"""A run as it is reported and stored, from the model's last words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fixwright.agent.conversation import Ending
+from fixwright.text.plain import clip, one_line, printable
+from fixwright.values.plan import Plan
+from fixwright.values.secrets import Secrets
+from fixwright.values.state import Command, Run, Usage
+
+LONGEST_TEXT, LONGEST_TARGET, LONGEST_SUBJECT = 6000, 4000, 80
+_AROUND_SUBJECT = re.compile(r"(?i)^[#*\s]*(?:(?:commit )?subject:)?[*\s]*|[*.。\s]+$")
+
+
+def describe_run(plan: Plan, words: str, ending: Ending, usage: Usage, notes: Sequence[str], secrets: Secrets) -> Run:
+    words = secrets.redact(printable(words))
+    subject, summary = subject_and_summary(words) if ending.stop == "finished" else ("", words.strip())
+    prompt = "" if plan.request.source == "terminal" else plan.settings.prompt  # a workflow's is in the repository
+    return Run(
+        subject=subject or secrets.redact(_fallback_subject(plan)),
+        summary=clip(summary, LONGEST_TEXT),
+        stop=ending.stop,
+        cause=ending.cause,
+        model=plan.settings.model,
+        usage=usage,
+        seconds=0,
+        url=plan.job.run_url,
+        commands=(),
+        notes=tuple(notes),
+        request=clip(secrets.redact(f"{plan.request.instructions}\n{prompt}".strip()), LONGEST_TEXT),
+    )
+
+
+def with_commands(run: Run, commands: Sequence[Command], seconds: float) -> Run:
+    kept = tuple(replace(command, target=clip(command.target, LONGEST_TARGET)) for command in commands)
+    return replace(run, commands=kept, seconds=seconds)
+
+
+def subject_and_summary(words: str) -> tuple[str, str]:
+    """The subject is blank if the first line is not one."""
+    first, _, rest = words.strip().partition("\n")
+    subject = _AROUND_SUBJECT.sub("", first)
+    has_words = " " in subject or (not subject.isascii() and len(subject) > 3)  # many scripts put no space between them
+    if rest.strip() and has_words and len(subject) <= LONGEST_SUBJECT and not subject.endswith((":", "：")):
+        return subject, rest.strip()
+    return "", words.strip()
+
+
+def _fallback_subject(plan: Plan) -> str:
+    request, settings, thread = plan.request, plan.settings, plan.request.thread
+    if settings.refresh and not request.instructions:
+        return "Refresh the documentation"
+    if request.source == "failure" or (request.failures and not request.instructions):
+        return one_line(f"Fix the failing check on {request.base}", 72)
+    if thread and thread.title and not (thread.is_pull and request.instructions):
+        return one_line(f"{settings.task.capitalize()}: {thread.title}", 72)
+    asked = next(filter(None, [request.instructions, settings.prompt, settings.brief]), "Fix the failing check")
+    return one_line(asked[0].upper() + asked[1:].split("\n")[0], 72).rstrip(".")
