@@ -13,8 +13,8 @@ from cli.samples import CI, SAMPLES, fixwright, repository, write
 from markdown_it import MarkdownIt
 
 from fixwright.ci.document import load
+from fixwright.ci.workflows import Workflow
 from fixwright.cli.onboarding.audit import faults, inputs_of
-from fixwright.cli.onboarding.project import Workflow
 from fixwright.settings.config import config_in, read_config
 from fixwright.settings.declaration import OUTPUTS
 

@@ -4,8 +4,8 @@ import pytest
 from cli.samples import fixwright, write
 
 from fixwright.ci.document import load
+from fixwright.ci.workflows import Workflow
 from fixwright.cli.onboarding.audit import faults
-from fixwright.cli.onboarding.project import Workflow
 from rig.claude import KEY, error
 from rig.github import NAME, TOKEN
 from rig.remote import git

@@ -100,7 +100,7 @@ def test_a_branch_in_the_way_is_found_before_paying(world):
 
 
 @pytest.mark.parametrize(
-    ("rule", "remedy"), [("creation", "Exclude that branch"), ("required_signatures", "sign_commits")]
+    ("rule", "remedy"), [("creation", "Exclude `fixwright/issue-7`"), ("required_signatures", "sign_commits")]
 )
 def test_a_ruleset_in_the_way_is_found_before_paying(world, rule, remedy):
     answer = world.github._route

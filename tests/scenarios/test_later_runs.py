@@ -237,7 +237,7 @@ def test_a_signal_during_delivery_still_pushes(world):
     route, hit = world.github._route, threading.Event()
 
     def slow(r):
-        if r.method == "GET" and r.path.endswith("/pulls") and len(world.claude.requests) >= 2 and not hit.is_set():
+        if r.method == "GET" and r.path.endswith("/pulls/8") and len(world.claude.requests) >= 2 and not hit.is_set():
             hit.set()
             time.sleep(2)
         return route(r)
@@ -277,7 +277,7 @@ def test_failure_fix_closed_during_a_run_is_not_reopened(world):
 def test_commit_mode_hands_over(world):
     world.remote.commit("feature", {"a.txt": "x\n"})
     n = world.github.add_pull("feature")["number"]
-    go(world, world.failed_run("feature"), LATER, publish="commit", max_attempts=1)
+    go(world, world.failed_run("feature"), FIX, publish="commit", max_attempts=1)
     before = len(world.replies_on(n))
     job = go(world, world.failed_run("feature", by="github-actions[bot]"), FIX, publish="commit", max_attempts=1)
     assert job["outcome"] == "skipped" and len(world.replies_on(n)) == before + 1

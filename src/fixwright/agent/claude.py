@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future
+from importlib import import_module
 from typing import Any
 
 from fixwright.agent.clients import Access, connect
@@ -56,6 +57,7 @@ class Claude:
 
 def _load(access: Access) -> Any:
     try:
+        import_module("fixwright.record.formats")  # two threads that enter pydantic by different doors can deadlock
         return connect(access)
     finally:
         gc.freeze()  # the SDK's thousands of classes are never garbage

@@ -8,7 +8,7 @@ from fixwright.github.comments import is_ours
 from fixwright.plan.commands import find_command
 from fixwright.settings.declaration import Settings
 from fixwright.values.plan import Skip
-from fixwright.values.request import FAILED, Job, Json, Request, Thread
+from fixwright.values.task import FAILED, Job, Json, Request, Thread
 
 # Only someone with write access can cause these.
 TRUSTED = {"schedule", "push", "workflow_dispatch", "repository_dispatch", "release", "create", "merge_group"}

@@ -43,7 +43,7 @@ class Planner:
         clock: Clock,
         load_model: Callable[[], object],
     ) -> None:
-        """`inputs` are as typed, less the credentials. `load_model` starts loading the SDK, and fails if there is no key."""
+        """`inputs` are as typed, less the credentials. `load_model` starts loading the SDK, or fails for a key."""
         self._job, self._inputs, self._api, self._remote = job, inputs, api, remote
         self._checkout, self._status, self._clock, self._load_model = checkout, status, clock, load_model
 

@@ -44,7 +44,9 @@ def would_bring_back(plan: Plan, target: Target, api: Api, remote: Remote) -> bo
     if target.public == target.tip:
         needed[target.tip] = state.branch
     gone = [commit for commit, branch in needed.items() if not _holds(branch, commit, api, remote)]
-    numbers = filter(None, [target.pull and target.pull.number, plan.request.their_pull]) if gone else ()
+    if not gone:
+        return False
+    numbers = filter(None, [target.pull.number if target.pull else None, plan.request.their_pull])
     merged = [pull.sha for pull in (pulls.get(api, number) for number in numbers) if pull.merged]
     return not all(any(pulls.contains(api, head, commit) for head in merged) for commit in gone)
 

@@ -77,5 +77,5 @@ class Publisher:
         checkout = self._checkout or Checkout.create(plan.job.workspace, store, result.start)
         if left := checkout.apply(store, result.start, result.tree, merge=plan.request.source != "terminal"):
             names = ", ".join(left[:20])
-            raise Failure(f"These files differ from what the run started with, and were left alone: {names}.")
+            raise Failure(f"Some files changed during the run, so these were left alone: {names}.")
         return delivery.of_edits()

@@ -112,7 +112,7 @@ class OurPull:
                     states.save(self._remote, replace(self._target.state, drafted=False), self._target.state_commit)
 
     def _continue_in_comments(self, number: int, pages: Sequence[str]) -> None:
-        """Each page has one comment, which later runs rewrite. Anyone can imitate a mark, so the author must be ours."""
+        """Each page has one comment, which later runs rewrite. A mark can be imitated, so the author counts too."""
         api = self._api
         existing = [found for found in api.pages(f"/issues/{number}/comments") if comments.is_ours(found["body"])]
         if existing:

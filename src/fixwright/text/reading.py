@@ -8,8 +8,6 @@ from html import unescape
 from fixwright.text.invisible import visible
 from fixwright.text.plain import without_controls
 
-__all__ = ["Line", "Page", "read", "visible"]
-
 LONGEST = 70_000  # GitHub accepts 65,536 characters; anything beyond is not read
 # GitHub drops the `<T>` of `List<T>` as an unknown tag. It is kept, but too little of it to hide a request in.
 LONGEST_TYPE, TYPE_LETTERS = 20, 40

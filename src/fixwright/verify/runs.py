@@ -20,16 +20,6 @@ def ending(ran: Ran) -> str:
     return f"stopped after {ran.seconds:.0f} s" if ran.code is None else f"exit {ran.code}"
 
 
-def _as_stored(change: FileChange) -> FileChange:
-    """Less the line ends that `.gitattributes` gave the file at checkout."""
-    before, after = change.before or b"", change.after
-    return (
-        change
-        if not after or b"\r" in before or b"\0" in after
-        else replace(change, after=after.replace(b"\r\n", b"\n"))
-    )
-
-
 class CheckRuns:
     def __init__(
         self,
@@ -64,7 +54,7 @@ class CheckRuns:
                 "check", step.script.strip(), when, lambda: self.sandbox.run(self._revealed(step), tree.root, seconds)
             )
             self._results[key] = ran
-            self.writes[key] = list(map(_as_stored, tree.absorb().accepted)) if ran.code else []
+            self.writes[key] = tree.absorb().accepted if ran.code else []
             tree.discard()
         return self._results[key]
 

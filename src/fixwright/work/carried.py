@@ -24,6 +24,7 @@ def with_carried_changes(
     named = bool if everything else matcher(patterns, "include_changes")
     paths = list(filter(named, checkout.changed_paths()))
     left_out = dict.fromkeys(filter(checkout.oversized, paths), "it is over the limit for one file")
+    left_out |= dict.fromkeys(checkout.unencrypted(paths), "its git filter is not set up here")
     committed_too = target.mode != "none" and checkout.descends_from(plan.job.sha)  # by an earlier step
     since = plan.job.sha if committed_too else checkout.head
     changes = store.changes(since, checkout.snapshot(store, [path for path in paths if path not in left_out]), named)

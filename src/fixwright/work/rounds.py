@@ -85,7 +85,7 @@ class Rounds:
         return True
 
     def _tools(self) -> Dispatcher:
-        tools = [editor(self._tree), search(self._tree), files(self._tree)]
+        tools = [editor(self._tree), search(self._tree, self._sandbox), files(self._tree)]
         if self._plan.settings.shell and self._sandbox.expected():
             tools.append(shell(self._tree, self._sandbox, self._clock))
         return Dispatcher(tools, self._record)

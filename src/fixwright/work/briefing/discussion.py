@@ -125,12 +125,6 @@ def _heading(comment: Json, head: str) -> str:
     return f"{author} on {place_of(comment, head)}\n" if comment.get("path") else author
 
 
-def changed_files(api: Api, number: int) -> list[str]:
-    with suppress(ApiError):
-        return [file["filename"] for file in islice(api.pages(f"/pulls/{number}/files"), 300)]
-    return []
-
-
 def issue_of_earlier_run(api: Api, number: int) -> str:
     """The issue as it is now: there is no payload of it to go by."""
     with suppress(ApiError):

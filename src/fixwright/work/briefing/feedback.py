@@ -13,7 +13,8 @@ def weakened(proof: Proof) -> str:
     lines = "\n".join(f"{w.path}:{w.line}: {w.rule}: {one_line(w.text)}" for w in proof.weakenings[:30])
     return (
         f"Your change weakens the tests or the checks:\n{lines}\n"
-        f"Undo that and fix the cause. If it has to stay, say why; the pull request will be marked as suspect.\n{RESTATE}"
+        "Undo that and fix the cause. If it has to stay, say why; the pull request will be marked as suspect.\n"
+        + RESTATE
     )
 
 

@@ -4,8 +4,8 @@ import logging
 import posixpath
 import re
 
+from fixwright.text.invisible import visible
 from fixwright.text.plain import clip
-from fixwright.text.reading import visible
 from fixwright.values.change import LFS_POINTER, SUBMODULE, SYMLINK
 from fixwright.workspace.attributes import Attributes
 from fixwright.workspace.store import Store

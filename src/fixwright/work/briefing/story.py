@@ -14,8 +14,9 @@ Piece = tuple[str, str]
 def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
     """The piece that says most about the task comes first."""
     thread, state, pieces = plan.request.thread, plan.target.state, []
+    head = plan.target.public
     if thread and thread.reply_to:
-        pieces.append(("the lines that this task is about", discussion.place_of(plan.job.payload["comment"])))
+        pieces.append(("the lines that this task is about", discussion.place_of(plan.job.payload["comment"], head)))
     if thread:
         pieces += _thread(plan, thread, api)
     if state.issue and not (thread and thread.number == state.issue):
@@ -24,9 +25,9 @@ def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
     if plan.refused_changes:
         pieces.append(("what a maintainer closed, and is not to be proposed again", "\n\n".join(state.closed)))
     for number in _reviewed_pulls(plan):
-        pieces.append((f"feedback on pull request {number}", discussion.feedback(api, number, thread)))
+        pieces.append((f"feedback on pull request {number}", discussion.feedback(api, number, thread, head)))
     if thread and thread.review:
-        pieces.append(("the review that gave this task", discussion.review(api, thread)))
+        pieces.append(("the review that gave this task", discussion.review(api, thread, head)))
     return pieces
 
 
