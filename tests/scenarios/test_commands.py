@@ -25,8 +25,11 @@ def test_the_pull_request_the_commit_and_the_reply(world):
     assert "Fixes #7" in prose(world.pull["body"]) and "Approve workflows" in world.pull["body"]
     assert re.search(r"(?s)view.*str_replace", shown(world.pull["body"]))
     assert [label["name"] for label in world.pull["labels"]] == ["bot", "fix"]
-    sent = {request.path.rpartition("/")[2]: request.json for request in world.github.calls if request.method == "POST"}
-    assert sent["requested_reviewers"] == {"reviewers": ["owner"], "team_reviewers": ["core"]} and "reactions" in sent
+    sent = [
+        (request.path.rpartition("/")[2], request.json) for request in world.github.calls if request.method == "POST"
+    ]
+    asked = [body for name, body in sent if name == "requested_reviewers"]
+    assert asked == [{"reviewers": ["owner"]}, {"team_reviewers": ["core"]}] and "reactions" in dict(sent)
     (reply,) = world.replies
     assert world.pull["html_url"] in reply
     assert len(json.dumps(world.claude.requests[0])) <= 6000

@@ -15,7 +15,8 @@ from fixwright.github.downloads import job_log
 from fixwright.text.reading import read
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
-from fixwright.values.task import FAILED, CiFailure, Job, Json
+from fixwright.values.failure import CiFailure
+from fixwright.values.task import FAILED, Job, Json
 from fixwright.workspace.branches import digest
 from fixwright.workspace.remote import Remote
 
@@ -98,6 +99,9 @@ class FailureReader:
                     setup=found.setup,
                     obstacle=found.obstacle or "",
                     toolchain=found.toolchain or "",
+                    workflow=_path_of(run),
+                    jobs=(job["name"],),
+                    step=step["name"],
                 )
 
     def _context(self, run: Json) -> dict[str, str]:

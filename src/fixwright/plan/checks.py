@@ -2,7 +2,8 @@
 
 import re
 
-from fixwright.values.plan import Checks, Plan
+from fixwright.values.checks import Checks
+from fixwright.values.plan import Plan
 from fixwright.values.process import AS_ON_A_RUNNER, Step
 from fixwright.values.secrets import Secrets
 

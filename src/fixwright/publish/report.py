@@ -10,7 +10,8 @@ from fixwright.text.plain import clip, count, one_line
 from fixwright.text.writing import cell_block, code, escaped, fenced, link, prose, sentence
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran
-from fixwright.values.state import CheckSummary, Proof, Run, State
+from fixwright.values.proof import CheckSummary, Proof
+from fixwright.values.state import Run, State
 from fixwright.verify.runs import ending
 from fixwright.workspace.store import Store
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fixwright.settings.declaration import Settings
-from fixwright.values.process import Step
+from fixwright.values.checks import Checks
 from fixwright.values.push_rules import PushRules
 from fixwright.values.state import State
 from fixwright.values.task import Job, Request
@@ -52,18 +52,6 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Checks:
-    """What judges the change."""
-
-    steps: tuple[Step, ...] = ()
-    setup: tuple[Step, ...] = ()
-    unchecked: tuple[str, ...] = ()  # why a check that should hold is not among the steps
-    stands_in: bool = False  # the steps stand in for another CI system's, whose command is unknown
-    ci_log: str = ""
-    toolchain: str = ""  # the workflow steps that gave the failed job its tools
-
-
-@dataclass(frozen=True)
 class Plan:
     """It holds no credential, and a secret in a script is written as the workflow wrote it."""
 
@@ -75,6 +63,7 @@ class Plan:
     trusted_commit: str = ""  # whose instructions for agents are obeyed; blank in a terminal, for the working tree
     checks: Checks = field(default_factory=Checks)
     push_rules: PushRules = field(default_factory=PushRules)
+    their_origin: str = ""  # where the person's pull request whose CI is being mended left its base
     refused_changes: tuple[str, ...] = ()  # fingerprints of changes that a person closed
 
 

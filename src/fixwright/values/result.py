@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fixwright.values.plan import Target
-from fixwright.values.state import Proof, Refresh, Run
+from fixwright.values.proof import Proof
+from fixwright.values.state import Refresh, Run
 
 OutcomeKind = Literal["opened", "updated", "edited", "unchanged", "skipped", "failed"]
 

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from fixwright.values.change import Weakening
-from fixwright.values.process import Ran, Step
-from fixwright.values.task import CiFailure
+from fixwright.values.failure import CiFailure
+from fixwright.values.process import Step
+from fixwright.values.proof import Proof
 
 Stop = Literal["finished", "max_turns", "max_cost", "timeout", "stuck", "refusal", "context", "error", "cancelled"]
-Verdict = Literal["fixed", "passing", "failing", "suspect", "unverified"]
 
 
 @dataclass(frozen=True)
@@ -19,24 +18,6 @@ class Command:
     result: str
     ok: bool = True
     output: str = ""
-
-
-@dataclass(frozen=True)
-class CheckSummary:
-    """One check, before and after the change. `None` means that it was not run on that tree."""
-
-    script: str
-    before: Ran | None = None
-    after: Ran | None = None
-    new_tests: bool = False  # `before` ran with the change's tests and without the rest of it
-
-
-@dataclass(frozen=True)
-class Proof:
-    verdict: Verdict
-    reason: str = ""  # why it is unverified
-    trials: tuple[CheckSummary, ...] = ()
-    weakenings: tuple[Weakening, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,7 +44,7 @@ class Run:
     request: str = ""  # the commenter's words and the prompt, for the run that goes on from this one
 
     def is_draft(self, proof: Proof) -> bool:
-        return self.stop != "finished" or proof.verdict in ("failing", "suspect")
+        return self.stop != "finished" or proof.calls_for_draft
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from fixwright.values.process import Step
+from fixwright.values.failure import CiFailure
 
 Json = Mapping[str, Any]
 FAILED = ("failure", "timed_out", "error")  # the conclusions of a run, a check or a status that is red
@@ -50,22 +50,6 @@ class Thread:
     command_text: str = ""
     reply_to: int | None = None  # the first comment of a review thread
     review: int | None = None
-
-
-@dataclass(frozen=True)
-class CiFailure:
-    """One failed CI job, or several that failed alike."""
-
-    name: str
-    url: str
-    log: str
-    step_id: str  # the same whenever this step fails
-    cause_id: str  # the same only when it fails in this way
-    check: Step | None = None
-    setup: tuple[Step, ...] = ()
-    obstacle: str = ""  # why there is no check
-    toolchain: str = ""
-    external: bool = False  # from another CI system
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fixwright.values.change import FileChange
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
-from fixwright.values.state import CheckSummary, Proof, Verdict
+from fixwright.values.proof import CheckSummary, Proof, Verdict
 from fixwright.verify.runs import CheckRuns, ending
 
 NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
@@ -22,6 +22,18 @@ class Baseline:
     now: Ran  # on the tree that the model gets
     obstacle: str = ""  # why it cannot run here
     hopeless: bool = False  # and no change to the code could make it
+
+    @property
+    def passes(self) -> bool:
+        return self.now.code == 0
+
+    @property
+    def passed_at_origin(self) -> bool:
+        return self.before.code == 0
+
+    @property
+    def output(self) -> str:
+        return self.now.output
 
     @property
     def failing(self) -> bool:

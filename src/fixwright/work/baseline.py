@@ -16,7 +16,7 @@ def worth_paying_for(plan: Plan, verifier: Verifier) -> Plan | Skip:
     if task_of(settings).needs_passing_check:
         if not plan.checks.steps:
             raise Failure("A refactoring needs a check that passes before and after. Set `verify`.")
-        if verifier.obstacles or any(baseline.before.code != 0 for baseline in verifier.baselines):
+        if verifier.obstacles or not all(baseline.passed_at_origin for baseline in verifier.baselines):
             return Skip(f"A refactoring needs a passing check. {' '.join(verifier.obstacles) or 'Fix it first.'}")
     return plan
 
@@ -24,10 +24,10 @@ def worth_paying_for(plan: Plan, verifier: Verifier) -> Plan | Skip:
 def _not_reproduced(plan: Plan, verifier: Verifier) -> Skip | None:
     target = plan.target
     failed = [failure.check for failure in plan.request.failures] or list(plan.checks.steps)
-    passing = [baseline.step.identity for baseline in verifier.baselines if baseline.now.code == 0]
+    passing = [baseline.step.identity for baseline in verifier.baselines if baseline.passes]
     if not all(step and step.identity in passing for step in failed):
         return None
-    if target.state.head and not target.own and any(baseline.before.code for baseline in verifier.baselines):
+    if target.state.head and not target.own and not all(baseline.passed_at_origin for baseline in verifier.baselines):
         return Skip(f"The fix on `{target.state.branch}` already mends this failure.")
     if plan.request.source == "terminal":
         return Skip("The check passes here with no change.")
@@ -45,7 +45,7 @@ def _with_causes(plan: Plan, verifier: Verifier) -> Plan | Skip:
     failing = [baseline for baseline in verifier.baselines if baseline.failing]
     if not failing:
         return Skip(f"The check cannot run here, and there is no log to work from. {' '.join(verifier.obstacles)}")
-    causes = {digest(red.step.script, fingerprint(excerpt([red.now.output.encode()]))) for red in failing}
+    causes = {digest(red.step.script, fingerprint(excerpt([red.output.encode()]))) for red in failing}
     if causes <= set(plan.target.state.declined) and not plan.target.own:
         return Skip(f"A person closed the fix for this failure. {_override(plan)}")
     return replace(plan, request=replace(request, failure_ids=(*request.failure_ids, *sorted(causes))))

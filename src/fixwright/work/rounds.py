@@ -18,8 +18,9 @@ from fixwright.text.plain import count
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Cancelled, Failure
 from fixwright.values.plan import Plan
+from fixwright.values.proof import Proof
 from fixwright.values.secrets import Secrets
-from fixwright.values.state import Command, Proof
+from fixwright.values.state import Command
 from fixwright.verify.verifier import Verifier
 from fixwright.work.briefing import feedback
 from fixwright.work.briefing.prompt import Briefing

@@ -2,8 +2,8 @@
 
 from fixwright.text.data import as_data
 from fixwright.text.plain import one_line
+from fixwright.values.proof import Proof
 from fixwright.values.push_rules import PushRules
-from fixwright.values.state import Proof
 from fixwright.verify.runs import ending
 
 RESTATE = "End with the commit subject and summary of the whole change."

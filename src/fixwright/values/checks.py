@@ -1,0 +1,16 @@
+"""What judges a change."""
+
+from dataclasses import dataclass
+
+from fixwright.values.process import Step
+
+
+@dataclass(frozen=True)
+class Checks:
+    steps: tuple[Step, ...] = ()
+    setup: tuple[Step, ...] = ()
+    unchecked: tuple[str, ...] = ()  # why a check that should hold is not among the steps
+    stands_in: bool = False  # the steps stand in for another CI system's, whose command is unknown
+    ci_log: str = ""
+    toolchain: str = ""  # the workflow steps that gave the failed job its tools
+    history: int = 1  # how many commits deep CI checked out; 0 is all of them, with every branch and tag
