@@ -106,7 +106,7 @@ class Worker(ExitStack):
         budget = Budget(plan.settings.model, reserved.usd, reserved.limited_by)
         self.callback(lambda: allowance.release(reserved, budget.usage.cost_usd, self._remote))
         rounds = Rounds(plan, self._tree, self._sandbox, self._verifier, self._record, self._clock)
-        briefer = Briefer(plan, self._tree, self._api, self._remote.secrets)
+        briefer = Briefer(plan, self._tree, self._api, self._remote)
         ending = rounds.run(
             lambda: briefer.brief(found, self._verifier), self._load_model, budget, self._remote.secrets
         )

@@ -7,16 +7,15 @@ from fixwright.tasks.base import FoundWork
 from fixwright.text.data import as_data
 from fixwright.text.plain import clip
 from fixwright.values.plan import Plan
-from fixwright.values.secrets import Secrets
 from fixwright.values.work import Picture
 from fixwright.verify.verifier import Verifier
-from fixwright.work.briefing import checks
+from fixwright.work.briefing import checks, story
 from fixwright.work.briefing.filemap import file_map
 from fixwright.work.briefing.guidance import guidance
 from fixwright.work.briefing.pictures import pictures_of
 from fixwright.work.briefing.pointers import pointed_code
-from fixwright.work.briefing.story import story
 from fixwright.workspace.command import GitError
+from fixwright.workspace.remote import Remote
 from fixwright.workspace.tree import Tree
 
 SYSTEM = """\
@@ -39,17 +38,18 @@ class Briefing:
 
 
 class Briefer:
-    def __init__(self, plan: Plan, tree: Tree, api: Api, secrets: Secrets) -> None:
-        self._plan, self._tree, self._api, self._secrets = plan, tree, api, secrets
+    def __init__(self, plan: Plan, tree: Tree, api: Api, remote: Remote) -> None:
+        self._plan, self._tree, self._api, self._remote, self._secrets = plan, tree, api, remote, remote.secrets
 
     def brief(self, found: FoundWork, verifier: Verifier) -> Briefing:
         plan = self._plan
-        said, failures = story(plan, self._api, self._tree.store), checks.failures(plan, verifier)
+        said, failures = story.story(plan, self._api, self._tree.store), checks.failures(plan, verifier)
         clues = [text for _, text in (*said[:1], *failures, *said[1:])]
         code = self._code([plan.request.instructions, plan.settings.prompt, *clues, found.text])
         data = [*said, *failures, ("files", file_map(self._tree.paths)), ("code that the task points at", code)]
         pictures, notes = pictures_of(plan.request.thread, plan.job, self._api)
-        orders = "\n\n".join([*_orders(plan, found), *_earlier_orders(plan), *_limits(plan), *checks.orders(verifier)])
+        task = [*_orders(plan, found), *story.orders(plan), *_earlier_orders(plan)]
+        orders = "\n\n".join([*task, *_limits(plan), *checks.orders(verifier)])
         text = "\n".join([*(as_data(name, text) for name, text in data if text), *notes, f"Task: {orders}"])
         return Briefing(self._system(), text, pictures, notes)
 

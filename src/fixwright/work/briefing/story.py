@@ -31,6 +31,13 @@ def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
     return pieces
 
 
+def orders(plan: Plan) -> list[str]:
+    """What the model is told to do about the story."""
+    if plan.their_origin:
+        return ["Keep the pull request's intent: make its change work, and do not undo it."]
+    return []
+
+
 def _thread(plan: Plan, thread: Thread, api: Api) -> list[Piece]:
     kind = "pull request" if thread.is_pull else "issue"
     ours = plan.target.pull and plan.target.pull.number == thread.number  # its body is mostly our own report
