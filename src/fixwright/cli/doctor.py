@@ -228,7 +228,7 @@ class Doctor:
             Record(self._folder, self._secrets, lambda _: None),
         )
         plan = Plan(self._job, Request("step"), self._settings, Target(head, State("", "", head)))
-        plan = replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._secrets))
+        plan = replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
         plant = partial(Tree, store, shown=self._job.workspace, objection=lambda _: None, exact=False)
         verifier = Verifier(plan, head, CheckRuns(store, plant, sandbox, record, self._clock, self._secrets))
         verifier.begin(head)

@@ -2,17 +2,20 @@
 
 import re
 
+from fixwright.github.api import Api
 from fixwright.values.checks import Checks
 from fixwright.values.plan import Plan
 from fixwright.values.process import AS_ON_A_RUNNER, Step
 from fixwright.values.secrets import Secrets
+from fixwright.workspace.remote import Remote
 
 _PLACEHOLDER = re.compile(r"\$\{\{.*?\}\}")
 
 
-def checks_for(plan: Plan, setup_is_input: bool, secrets: Secrets) -> Checks:
+def checks_for(plan: Plan, setup_is_input: bool, api: Api, remote: Remote) -> Checks:
     """This run's own, and those of the earlier runs on its pull request."""
     settings, failures, earlier = plan.settings, plan.request.failures, plan.target.state
+    secrets = remote.secrets
     verify, setup_script = settings.verify or earlier.verify, settings.setup or earlier.verify_setup
     state = earlier.with_ci_failures(failures, bool(verify))
     steps, unchecked = list(state.checks), list(state.unchecked)

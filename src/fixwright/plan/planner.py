@@ -60,7 +60,7 @@ class Planner:
         if isinstance(worthwhile, Skip):
             return replace(worthwhile, plan=plan)
         plan = make_sure_of_delivery(worthwhile, self._finder, self._api, self._remote, self._checkout)
-        return replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._remote.secrets))
+        return replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
 
     def plan_again(self, plan: Plan, moved: Moved) -> Plan:
         """The plan with the target that GitHub has now. Fails if the work has nowhere left to go."""

@@ -14,3 +14,4 @@ class Checks:
     ci_log: str = ""
     toolchain: str = ""  # the workflow steps that gave the failed job its tools
     history: int = 1  # how many commits deep CI checked out; 0 is all of them, with every branch and tag
+    from_ci: frozenset[object] = frozenset()  # identities of steps that neither a person nor a failure asked for
