@@ -51,7 +51,7 @@ def shown(path: str, tree: ast.Module, elsewhere: DocstringReads) -> set[Documen
     """The definitions in a file whose docstrings the program uses."""
     own = reads_in(tree)
     readers = own.readers | elsewhere.readers
-    names = own.names | elsewhere.names | set(_handed_over(tree, readers))
+    names = own.names | elsewhere.names | (set(_handed_over(tree, readers)) - _variables(tree))
     if PurePosixPath(path.removesuffix("/__init__.py")).stem in elsewhere.names:
         names.add(MODULE)
     name_patterns = list(map(re.escape, names))
@@ -80,20 +80,34 @@ def _wrappers(node: Documented) -> list[str]:
 
 def reads_in(tree: ast.Module) -> DocstringReads:
     reads = DocstringReads(set(_subjects(tree)))
-    variables = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ClassDef) and {"self", "cls", "__class__", "type"} & set(_subjects(node)):
-            reads.names.add(node.name)
-            reads.readers.add(node.name)
-        elif isinstance(node, FUNCTIONS):
-            reads.readers.update(_reader(node))
-        elif isinstance(node, ast.For | ast.comprehension):
-            variables.add(dotted_name(node.target))
-            variables.update(map(dotted_name, getattr(node.target, "elts", ())))
-    if variables & reads.names:  # it loops over functions, so any that it lists may be among them
-        reads.names.update(_listed(tree))
+    if reads.names:
+        for node in _documented(tree):
+            if isinstance(node, ast.ClassDef) and {"self", "cls", "__class__", "type"} & set(_subjects(node)):
+                reads.names.add(node.name)
+                reads.readers.add(node.name)
+            elif isinstance(node, FUNCTIONS) and _reads_an_argument(node):
+                reads.readers.add(node.name)
+        if reads.names & _loop_variables(tree):  # it loops over functions, so any that it lists may be among them
+            reads.names.update(_listed(tree))
     reads.names.update(_handed_over(tree, reads.readers))
+    reads.names -= _variables(tree)
     return reads
+
+
+def _loop_variables(tree: ast.Module) -> set[str]:
+    loops = (node for node in ast.walk(tree) if isinstance(node, ast.For | ast.comprehension))
+    return {name for loop in loops for name in _variables(loop.target)}
+
+
+def _variables(code: ast.AST) -> set[str]:
+    """Parameters and assigned names, which stand for some other definition than their namesake."""
+    found = set()
+    for node in ast.walk(code):
+        if isinstance(node, ast.arg):
+            found.add(node.arg)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            found.add(node.id)
+    return found - {node.name for node in getattr(code, "body", ()) if isinstance(node, (*FUNCTIONS, ast.ClassDef))}
 
 
 def imported_names(tree: ast.Module) -> set[str]:
@@ -103,12 +117,9 @@ def imported_names(tree: ast.Module) -> set[str]:
     return aliases | {node.attr for node in attributes if _last(node.value) in aliases}
 
 
-def _reader(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
-    """The function's name, if it reads the docstring of something that it is given."""
+def _reads_an_argument(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     parameters = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)} - {"self", "cls"}
-    if parameters & set(_subjects(function)) and not function.name.startswith("__"):
-        return [function.name]
-    return []
+    return not function.name.startswith("__") and not parameters.isdisjoint(_subjects(function))
 
 
 def _subjects(code: ast.AST) -> Iterator[str]:
@@ -136,9 +147,7 @@ def _handed_over(tree: ast.Module, readers: set[str]) -> Iterator[str]:
     """Names that are given as tools, or to a function that reads their docstrings."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and (_last(node) in readers or re.fullmatch(SHOWN_BY_CALL, dotted_name(node))):
-            yield from map(_last, [*node.args, *(keyword.value for keyword in node.keywords)])
-            for argument in node.args:
-                yield from _listed(argument)
+            yield from _listed(ast.List([*node.args, *(keyword.value for keyword in node.keywords)]))
         elif isinstance(node, ast.keyword | ast.Assign) and _is_named_tools(node):
             yield from _listed(node.value)
 
