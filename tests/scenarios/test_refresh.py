@@ -83,3 +83,56 @@ def test_shards_are_disjoint_and_complete(world):
         world.remote.changed(refresh(world, list(map(documented, names)), shard=f"{k}/3")["commit"]) for k in (1, 2, 3)
     ]
     assert set().union(*shares) == names and sum(map(len, shares)) == 12 and len(world.pulls) == 3
+
+
+@pytest.mark.parametrize("path", ["cart.py", "lib/cart.ex", "package.json"])
+def test_a_refresh_limited_to_prose_follows_the_code(world, path):
+    refresh(world, paths="README.md")
+    world.remote.commit("main", {path: "discount = 1\n"})
+    refresh(world, replace("README.md", "a basket", "a basket, less a discount"), paths="README.md")
+    assert offered(world) == [path] and "+discount = 1" in world.claude.first
+    assert world.remote.changed(world.head) == {"README.md"}
+    assert refresh(world, paths="README.md")["outcome"] == "skipped"
+
+
+def test_changes_that_cannot_outdate_the_pages_cost_nothing(world):
+    world.remote.commit("main", {"a/package.json": "{}\n", "a/README.md": "A.\n", "a/a.py": CODE})
+    refresh(world, paths="a/README.md")
+    elsewhere = {"b/b.py": CODE, "a/test_a.py": CODE, "a/yarn.lock": "a\n", "a/a.py": f"# Works.\n{CODE}"}
+    world.remote.commit("main", elsewhere)
+    assert refresh(world, paths="a/README.md")["outcome"] == "skipped"
+
+
+def test_a_deletion_is_handed_over_once(world):
+    world.remote.commit("main", {"vouchers.js": "export const redeem = 1;\n"})
+    refresh(world)
+    world.remote.commit("main", {"vouchers.js": None})
+    refresh(world)
+    assert "vouchers.js: it was deleted" in world.claude.first and "-export const redeem" in world.claude.first
+    assert refresh(world)["outcome"] == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [({"paths": "docs/"}, {}), ({"protected_paths": "README.md"}, {}), ({}, {"prompt": "Use British spelling."})],
+)
+def test_another_scope_is_checked_afresh_once(world, first, then):
+    world.remote.commit("main", {"docs/guide.md": "A guide.\n"})
+    refresh(world, **first)
+    assert refresh(world, **then)["outcome"] == "unchanged" and "Check README.md, docs/guide.md" in world.claude.first
+    assert refresh(world, **then)["outcome"] == "skipped"
+
+
+def test_what_is_generated_or_read_by_the_program_is_neither_offered_nor_changed(world):
+    dead = "[Old](gone.md)\n"
+    files = {
+        ".gitattributes": "api.md linguist-generated\n",
+        "api.md": dead,
+        "system.md": dead,
+        "index.md": f"<!-- toc -->\n{dead}<!-- tocstop -->\n",
+        "cli.py": "@click.command()\ndef run():\n    open('system.md')\n",
+    }
+    world.remote.commit("main", files)
+    edits = [replace(page, "Old", "New") for page in ("api.md", "system.md", "index.md")]
+    refresh(world, [*edits, insert("cli.py", 2, '    """Run."""\n'), documented("cart.py")])
+    assert offered(world) == ["cart.py"] and world.remote.changed(world.head) == {"cart.py"}
