@@ -10,8 +10,9 @@ from fixwright.workspace.tree import Tree
 
 def objection(change: FileChange, files: StartingFiles) -> str | None:
     from fixwright.tasks.docs.guard import beyond_docs
+    from fixwright.tasks.docs.guard.surroundings import surroundings_of
 
-    return beyond_docs(change)
+    return beyond_docs(change) or surroundings_of(files).objection(change)
 
 
 def find_work(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork | Skip:

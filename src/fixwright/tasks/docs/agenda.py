@@ -1,100 +1,197 @@
 """The work of a docs refresh: what is new since the last one, ranked, and as much as one pull request takes."""
 
-from collections.abc import Callable
-from dataclasses import replace
+import logging
+from collections import defaultdict
+from dataclasses import dataclass
 
 from fixwright.github.api import Api
 from fixwright.github.pulls import changed_files
-from fixwright.tasks.base import FoundWork
+from fixwright.tasks.base import FoundWork, StartingFiles
+from fixwright.tasks.docs.finder import Finding, Survey, survey
+from fixwright.tasks.docs.guard.edits import code_fault
+from fixwright.tasks.docs.guard.names import is_prose
+from fixwright.tasks.docs.guard.surroundings import Surroundings, surroundings_of
+from fixwright.tasks.docs.scope import RefreshScope, scope_digest
 from fixwright.text.plain import clip
 from fixwright.values.change import FileChange
 from fixwright.values.plan import Plan, Skip, Target
 from fixwright.values.state import Refresh
 from fixwright.workspace.branches import digest
-from fixwright.workspace.paths import PathRules
 from fixwright.workspace.remote import Remote
+from fixwright.workspace.store import Store
 from fixwright.workspace.tree import Tree
+
+log = logging.getLogger(__name__)
 
 FILES, FINDINGS_PER_FILE, LONGEST_DIFFS = 25, 15, 16_000
 QUIET = Skip("The documentation has been refreshed since the code last changed, and no backlog waits.")
+FULL = Skip("The open pull request is full; the backlog waits for the next one.")
+
+
+@dataclass(frozen=True)
+class News:
+    """What has happened on the base since the last refresh."""
+
+    anything: bool  # but our own merged refresh
+    diffs: dict[str, FileChange]  # of each file whose code changed
+    afresh: bool = False  # an earlier refresh vouches for nothing: it had other settings, or its commit is gone
+
+
+@dataclass(frozen=True)
+class Agenda:
+    findings: dict[str, list[Finding]]  # those not offered before, by file
+    changed: list[str]  # files whose code changed, or that are gone
+    chosen: list[str]  # the files that this run takes on, in order
+
+    def offered(self, path: str) -> list[Finding]:
+        return self.findings.get(path, [])[:FINDINGS_PER_FILE]
 
 
 def find_agenda(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork | Skip:
-    request, target, settings = plan.request, plan.target, plan.settings
+    request, target = plan.request, plan.target
     if request.instructions or request.source == "failure":
         return FoundWork()
-    from fixwright.tasks.docs.finder import Finding, survey
-    from fixwright.tasks.docs.guard import documentable
-
-    rules = PathRules(settings)
-
-    on_their_pull = request.source == "command" and request.thread and request.thread.is_pull and not target.own
-    only = changed_files(api, request.thread.number) if on_their_pull and request.thread else None
-
-    def wanted(path: str) -> bool:
-        return (only is None or path in only) and documentable(path) and not rules.objection(path)
-
-    def name(finding: Finding) -> str:
-        return digest(finding.path, finding.kind, finding.name, finding.message * (finding.kind == "signature"))
-
     rolling = target.mode != "none" and (request.source != "command" or bool(target.state.refresh.pending))
-    progress = target.state.refresh if rolling else Refresh()
-    if target.conflicted and rolling:
+    if rolling and target.conflicted:
         return Skip(f"The open pull request conflicts with `{target.state.base}`. Resolve or close it.")
-    moved, diffs = _since(progress.commit, target, remote, wanted)
-    if progress.commit and not (moved or progress.backlog):
+    progress = target.state.refresh if rolling else Refresh()
+    surroundings = surroundings_of(StartingFiles(tree.store, tree.start))
+    theirs = _files_of_their_pull(plan, api)
+    scope = RefreshScope(plan.settings, tree.paths, surroundings, theirs)
+    news = _since(progress, plan, remote, scope)
+    if not (news.anything or progress.backlog):
         return QUIET
-    found, seen = survey(tree.root, tree.paths, wanted), set(progress.seen)
-    by_file: dict[str, list[Finding]] = {}
-    for finding in found.findings:
-        if name(finding) not in seen:
-            by_file.setdefault(finding.path, []).append(finding)
-    changed = [
-        path for path in dict.fromkeys([*progress.changed, *diffs, *(only or ())]) if tree.tracks(path) and wanted(path)
-    ]
-    wrong = [path for path, findings in by_file.items() if findings[0].kind != "missing"]
-    ranked = list(dict.fromkeys([*wrong, *changed, *by_file]))
-    in_pull = remote.store.differences(target.state.origin, target.start).keys() if target.pull else set[str]()
-    added = [path for path in ranked if path not in in_pull][: max(0, FILES - len(in_pull))]
-    chosen = [path for path in ranked if path in in_pull or path in added]
-    if rolling and not chosen and not progress.pending and (progress.commit or not any(map(wanted, tree.paths))):
-        return Skip("The open pull request is full; the backlog waits for the next one.") if ranked else QUIET
 
-    offered = [finding for path in chosen for finding in by_file.get(path, [])[:FINDINGS_PER_FILE]]
-    lines = [f"Docstrings here are in the {found.style} style."] if found.style else []
-    lines += ["Work on these alone, in this order:"] if chosen else ["Check the README against the code."]
-    for path in chosen:
-        lines += [f"- {path}: the code changed; check what documents it"] * (path in changed)
-        lines += [
-            f"- {path}:{finding.line}: {finding.message}" for finding in by_file.get(path, [])[:FINDINGS_PER_FILE]
-        ]
-    shown = [path for path in chosen if path in diffs]
-    lines += [
-        clip(remote.store.diff([diffs[path]]).decode(errors="replace"), LONGEST_DIFFS // len(shown)) for path in shown
-    ]
+    found = survey(tree.root, tree.paths, scope.may_edit)
+    findings = _unseen(found, progress)
+    changed = list(filter(scope.follows, dict.fromkeys([*progress.changed, *news.diffs, *(theirs or ())])))
+    agenda = _choose(findings, changed, _files_in_pull(target, remote.store), surroundings)
+    if rolling and (skip := _nothing_to_do(agenda, news, progress, scope)):
+        return skip
+    text = _instructions(agenda, found.style, news, scope, tree)
     if not rolling:
-        return FoundWork("\n".join(lines))
-    names, now = [name(finding) for finding in offered], target.state.origin
-    waiting = tuple(path for path in changed if path not in chosen)
-    backlog = bool(waiting) or len(offered) < sum(map(len, by_file.values()))
-    # A finding that is mended on the base is forgotten, so that it is offered if it comes back.
-    still = {name(finding) for finding in found.findings}
-    done = Refresh(now, waiting, backlog, (*(old for old in progress.seen if target.pull or old in still), *names))
-    cut_short = replace(progress, commit=now, changed=tuple(changed), backlog=True, pending=(now, *chosen, *names))
-    return FoundWork("\n".join(lines), done, cut_short)
+        return FoundWork(text)
+    return FoundWork(text, *_progress_after(agenda, found, plan))
 
 
-def _since(
-    commit: str, target: Target, remote: Remote, wanted: Callable[[str], bool]
-) -> tuple[bool, dict[str, FileChange]]:
-    """Whether anything but our own merged refresh has changed, and each file whose code has."""
-    from fixwright.tasks.docs.guard import beyond_docs
+def _files_of_their_pull(plan: Plan, api: Api) -> list[str] | None:
+    """A command on a person's pull request is about its files alone."""
+    thread = plan.request.thread
+    if plan.request.source == "command" and thread and thread.is_pull and not plan.target.own:
+        return list(changed_files(api, thread.number))
+    return None
 
-    if not commit or not remote.obtain(commit):
-        return True, {}
-    moved = remote.store.differences(commit, target.state.origin)
+
+def _files_in_pull(target: Target, store: Store) -> set[str]:
+    return set(store.differences(target.state.origin, target.start)) if target.pull else set()
+
+
+def _since(progress: Refresh, plan: Plan, remote: Remote, scope: RefreshScope) -> News:
+    target = plan.target
+    if not progress.commit:
+        return News(True, {})
+    if not remote.obtain(progress.commit):
+        log.debug("The docs are checked afresh: the commit of the last refresh is gone.")
+        return News(True, {}, afresh=True)
+    moved = remote.store.differences(progress.commit, target.state.origin)
+    followed = set(filter(scope.follows, moved))
+    changes = remote.store.changes(progress.commit, target.state.origin, followed.__contains__)
+    diffs = {change.path: change for change in changes if _changes_code(change)}
     if moved and target.former_head and remote.obtain(target.former_head):
         ours = remote.store.entries(target.former_head)
-        moved = {path: sides for path, sides in moved.items() if not sides[1] or sides[1] != ours.get(path)}
-    changes = remote.store.changes(commit, target.state.origin, lambda path: path in moved and wanted(path))
-    return bool(moved), {change.path: change for change in changes if change.after is not None and beyond_docs(change)}
+        moved = {path: (old, new) for path, (old, new) in moved.items() if not new or new != ours.get(path)}
+    other_scope = progress.scope != scope_digest(plan.settings)
+    log.debug("Since the last refresh, code that it follows has changed in %d files.", len(diffs))
+    if other_scope:
+        log.debug("The docs are surveyed again: the last refresh had other settings, or did not record them.")
+    return News(any((moved, diffs, other_scope)), diffs, afresh=other_scope and bool(progress.scope))
+
+
+def _changes_code(change: FileChange) -> bool:
+    return not is_prose(change.path) and code_fault(change) is not None
+
+
+def _identity(finding: Finding) -> str:
+    """A signature that changes again is a new finding."""
+    return digest(finding.path, finding.kind, finding.name, finding.message if finding.kind == "signature" else "")
+
+
+def _unseen(found: Survey, progress: Refresh) -> dict[str, list[Finding]]:
+    seen, by_file = set(progress.seen), defaultdict(list)
+    for finding in found.findings:
+        if _identity(finding) not in seen:
+            by_file[finding.path].append(finding)
+    return dict(by_file)
+
+
+def _choose(
+    findings: dict[str, list[Finding]],
+    changed: list[str],
+    in_pull: set[str],
+    surroundings: Surroundings,
+) -> Agenda:
+    """Wrong text comes first, then changed code, then missing text. Findings that no edit could mend are dropped."""
+    wrong = [path for path, found in findings.items() if found[0].kind != "missing"]
+    findings, chosen = dict(findings), []
+    room = FILES - len(in_pull)
+    for path in dict.fromkeys([*wrong, *changed, *findings]):
+        if room <= 0 and path not in in_pull:
+            continue
+        if path in findings:
+            closed = surroundings.closed_lines(path)
+            findings[path] = [finding for finding in findings[path] if finding.line not in closed]
+        if findings.get(path) or path in changed:
+            chosen.append(path)
+            room -= path not in in_pull
+    return Agenda(findings, changed, chosen)
+
+
+def _nothing_to_do(agenda: Agenda, news: News, progress: Refresh, scope: RefreshScope) -> Skip | None:
+    if agenda.chosen or progress.pending:
+        return None
+    if news.afresh or not progress.commit:
+        return None if scope.has_files else Skip("There is no documentation among the files that this run may change.")
+    return FULL if agenda.changed or any(agenda.findings.values()) else QUIET
+
+
+def _instructions(agenda: Agenda, style: str | None, news: News, scope: RefreshScope, tree: Tree) -> str:
+    lines = []
+    if style:
+        lines.append(f"Docstrings here are in the {style} style.")
+    if agenda.chosen:
+        lines.append("Work on these first, in this order:" if news.afresh else "Work on these alone, in this order:")
+    for path in agenda.chosen:
+        if path in agenda.changed:
+            lines.append(f"- {path}: {_what_happened(path, scope, tree)}")
+        lines += [f"- {path}:{finding.line}: {finding.message}" for finding in agenda.offered(path)]
+    if news.afresh or not agenda.chosen:
+        lines.append(f"Check {scope.pages_in_words} against the code.")
+    shown = [news.diffs[path] for path in agenda.chosen if path in news.diffs]
+    for change in shown:
+        lines.append(clip(tree.store.diff([change]).decode(errors="replace"), LONGEST_DIFFS // len(shown)))
+    return "\n".join(lines)
+
+
+def _what_happened(path: str, scope: RefreshScope, tree: Tree) -> str:
+    if not tree.tracks(path):
+        return "it was deleted or moved; check the pages that describe what it did"
+    if not scope.may_edit(path):
+        return "the code changed; check the pages that document it, and leave the file itself alone"
+    return "the code changed; check what documents it"
+
+
+def _progress_after(agenda: Agenda, found: Survey, plan: Plan) -> tuple[Refresh, Refresh]:
+    """If this run finishes, and if it is cut short."""
+    target, scope = plan.target, scope_digest(plan.settings)
+    before, now = target.state.refresh, target.state.origin
+    offered = [_identity(finding) for path in agenda.chosen for finding in agenda.offered(path)]
+    waiting = tuple(path for path in agenda.changed if path not in agenda.chosen)
+    backlog = bool(waiting) or len(offered) < sum(map(len, agenda.findings.values()))
+    # A finding that is mended on the base is forgotten, so that it is offered if it comes back.
+    standing = set(map(_identity, found.findings))
+    seen = [old for old in before.seen if target.pull or old in standing]
+    done = Refresh(now, waiting, backlog, (*seen, *offered), scope=scope)
+    cut_short = Refresh(
+        now, tuple(agenda.changed), True, before.seen, (now, *agenda.chosen, *offered), before.scope or scope
+    )
+    return done, cut_short
