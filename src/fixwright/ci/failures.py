@@ -9,6 +9,8 @@ from itertools import islice, product
 
 from fixwright.ci import derive
 from fixwright.ci.document import Underivable, load
+from fixwright.ci.joblog import JobLog
+from fixwright.ci.workflows import Workflow
 from fixwright.ecosystems.logs import excerpt, fingerprint
 from fixwright.github.api import Api, ApiError
 from fixwright.github.downloads import job_log
@@ -82,7 +84,7 @@ class FailureReader:
         read_file = partial(self._store.read, run["head_sha"])
         workflow = (read_file(_path_of(run)) or b"").decode(errors="replace")
         name = _workflow_name(workflow, run)
-        for job, log in self._failed_jobs(run):
+        for job, log, whole in self._failed_jobs(run):
             steps = job.get("steps") or []
             leg_free = re.sub(r" \(.*\)|[\d.]+", "", job["name"])
             for step in [step for step in steps if step["conclusion"] in FAILED] or [{"name": ""}]:
@@ -102,6 +104,9 @@ class FailureReader:
                     workflow=_path_of(run),
                     jobs=(job["name"],),
                     step=step["name"],
+                    merged_with=whole.base_merged_with(run["head_sha"]) if run.get("event") == "pull_request" else "",
+                    leads_to_publishing=Workflow.parse("", workflow).publishes,
+                    history=0 if re.search(r"fetch-depth: .?0", workflow) else 1,
                 )
 
     def _context(self, run: Json) -> dict[str, str]:
@@ -120,14 +125,16 @@ class FailureReader:
                 context |= {"github.base_ref": pull["base"]["ref"], "github.head_ref": pull["head"]["ref"]}
         return context
 
-    def _failed_jobs(self, run: Json) -> Iterator[tuple[Json, str]]:
+    def _failed_jobs(self, run: Json) -> Iterator[tuple[Json, str, JobLog]]:
         """Each with the excerpt of its log."""
         jobs = self._api.pages(f"/actions/runs/{run['id']}/jobs", "jobs")
         failed = [job for job in jobs if job["conclusion"] in FAILED]
         for first in range(0, len(failed), AT_ONCE):
             batch = failed[first : first + AT_ONCE]
-            logs = [background(partial(excerpt, job_log(self._api, job["id"]), LOG_BYTES)) for job in batch]
-            yield from zip(batch, (log.result() for log in logs), strict=True)
+            logs = [JobLog() for _ in batch]
+            streams = [log.watch(job_log(self._api, job["id"])) for job, log in zip(batch, logs, strict=True)]
+            excerpts = [background(partial(excerpt, stream, LOG_BYTES)) for stream in streams]
+            yield from zip(batch, (each.result() for each in excerpts), logs, strict=True)
 
     def _of_check(self, check: Json) -> CiFailure:
         output = check.get("output") or {}

@@ -60,6 +60,10 @@ class Workflow:
             return True
         return bool({Purpose.CHECK, Purpose.BUILD} & self._purposes())
 
+    @property
+    def publishes(self) -> bool:
+        return Purpose.PUBLISH in self._purposes() or any("environment" in job for job, _ in self.steps())
+
     def steps(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
         """Each step, after its job."""
         for job in map(mapping, mapping(self.body.get("jobs")).values()):

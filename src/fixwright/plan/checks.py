@@ -36,6 +36,7 @@ def checks_for(plan: Plan, setup_is_input: bool, api: Api, remote: Remote) -> Ch
         unchecked=tuple(unchecked),
         stands_in=any(failure.external for failure in failures),
         ci_log="\n".join(failure.log for failure in failures),
+        history=min((failure.history for failure in failures), default=1),
         toolchain=next((failure.toolchain for failure in failures if failure.toolchain), ""),
     )
 

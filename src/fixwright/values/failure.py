@@ -24,3 +24,4 @@ class CiFailure:
     step: str = ""
     merged_with: str = ""  # the commit of the base, if the job ran on a pull request's merge
     leads_to_publishing: bool = False  # running it again would go on to a step or a job that publishes or deploys
+    history: int = 1  # as in `Checks`
