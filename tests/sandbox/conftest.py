@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from sandbox.checks import Project
 from sandbox.runner import Runner
 
 
@@ -23,3 +24,8 @@ def runner(request, tmp_path, need):
     runner = Runner(tmp_path, way)
     yield runner
     runner.close()
+
+
+@pytest.fixture
+def project(runner, need):
+    return Project(runner, need)

@@ -80,6 +80,12 @@ class Dependencies:
         merged = earlier | self._kept
         return [item for name, item in sorted(merged.items()) if not any(up in merged for up in name.parents)]
 
+    def program_folders(self) -> list[PurePath]:
+        """That of the outermost virtualenv, then each `node_modules/.bin`, outer ones first."""
+        items = sorted(self.current(), key=lambda item: (len(item.name.parts), item.name.name != ".venv"))
+        virtualenvs = [item.name / ("Scripts" if os.name == "nt" else "bin") for item in items if item.is_virtualenv]
+        return [*virtualenvs[:1], *(item.name / ".bin" for item in items if item.name.name == "node_modules")]
+
     def keep(self, tree: Path, names: Sequence[str], given: Iterable[PurePath]) -> None:
         """Take what setup left in `tree`, in place of what it was `given`."""
         for name in given:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
@@ -79,10 +79,31 @@ def remove(path: Path, cancelled: Callable[[], bool] = bool) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def read(path: Path) -> str:
-    """The first megabyte of a regular file, and nothing for anything else."""
+def read(path: Path, limit: int = 1 << 20) -> str:
+    """The start of a regular file, and nothing for anything else."""
     with suppress(OSError):
         if kind(path) == stat.S_IFREG:
             with path.open(encoding="utf-8", errors="replace") as file:
-                return file.read(1 << 20)
+                return file.read(limit)
     return ""
+
+
+def read_within(root: Path, name: str) -> str:
+    """As `read`, for a name that may lead out of `root` or through a link."""
+    path = PurePath(name)
+    if path.anchor or ".." in path.parts or "\0" in name or not is_folder(root, path.parent):
+        return ""
+    return read(root / path)
+
+
+def files(root: Path, skip: Callable[[str], bool]) -> Iterator[str]:
+    """The regular files under `root`, by their paths from it. `skip` is asked about each folder's path."""
+    pending = [""] if kind(root) == stat.S_IFDIR else []
+    while pending:
+        folder = pending.pop()
+        with suppress(OSError), os.scandir(root / folder) as entries:
+            for entry in entries:
+                if entry.is_file(follow_symlinks=False):
+                    yield folder + entry.name
+                elif entry.is_dir(follow_symlinks=False) and not skip(folder + entry.name):
+                    pending.append(f"{folder}{entry.name}/")

@@ -20,6 +20,8 @@ INFO_FD = "\0info"  # in a command line, stands for the pipe on which bubblewrap
 _HALF = 8000
 _LONGEST_MARK = 64
 
+Listener = Callable[[bytes], None]  # gets all of the output as it comes, on another thread
+
 
 class Output:
     """The head and the tail of a stream."""
@@ -54,8 +56,9 @@ class Process:
     It also keeps an exception in the caller from landing between the fork and the note of its pid.
     """
 
-    def __init__(self, launch: Launch, *, interactive: bool) -> None:
+    def __init__(self, launch: Launch, *, interactive: bool, listener: Listener | None = None) -> None:
         self._changed = threading.Condition()
+        self._listener = listener
         self._child: subprocess.Popen[bytes] | None = None
         self._init: int | None = None
         self._output, self._held = Output(), b""
@@ -124,6 +127,8 @@ class Process:
                 code = self._supervise(child)
         except (OSError, ValueError) as error:
             self._output.add(os.fsencode(f"{error}\n"))
+            if self._listener:
+                self._listener(os.fsencode(f"{error}\n"))
             code = NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_RUN
         with self._changed:
             self.code = code
@@ -168,6 +173,8 @@ class Process:
         assert child.stdout
         with child.stdout as stream:
             while self.code is None and (chunk := stream.read(1 << 16)):
+                if self._listener:
+                    self._listener(chunk)
                 with self._changed:
                     data = self._held + chunk
                     if self._mark and (found := self._mark.search(data)):
@@ -194,8 +201,8 @@ class Processes:
         self._chores: list[threading.Thread] = []
         self.closed = False
 
-    def start(self, launch: Launch, *, interactive: bool = False) -> Process:
-        process = Process(launch, interactive=interactive)
+    def start(self, launch: Launch, *, interactive: bool = False, listener: Listener | None = None) -> Process:
+        process = Process(launch, interactive=interactive, listener=listener)
         with self._lock:
             if self.closed:
                 raise InterruptedError("the sandbox is closed")
@@ -203,8 +210,8 @@ class Processes:
             process.thread.start()
         return process
 
-    def run(self, launch: Launch, seconds: float) -> Ran:
-        return self.start(launch).wait(seconds)
+    def run(self, launch: Launch, seconds: float, listener: Listener | None = None) -> Ran:
+        return self.start(launch, listener=listener).wait(seconds)
 
     def in_background(self, chore: Callable[[], object]) -> None:
         """Start work that ends by itself soon after `closed` is set."""

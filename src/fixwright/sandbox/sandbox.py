@@ -3,22 +3,37 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from fixwright.sandbox import environment, folders, tables
-from fixwright.sandbox.dependencies import Dependencies
+from fixwright.sandbox.dependencies import Dependencies, Dependency
 from fixwright.sandbox.host import Host, expand, real
 from fixwright.sandbox.layer import Layer
-from fixwright.sandbox.process import Output, Processes, refusal
+from fixwright.sandbox.process import Listener, Output, Processes, refusal
 from fixwright.sandbox.provision import Provision
 from fixwright.sandbox.relocate import EDITABLE_FOLDERS
 from fixwright.sandbox.shell import Shell
+from fixwright.sandbox.snapshot import Snapshot
 from fixwright.sandbox.views import Confined, Direct, View
 from fixwright.values.process import Ran, Step
 
 _STEP_FILES = ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One fresh sandbox over a tree. Each step sees the files that the ones before it wrote."""
+
+    view: View
+    run: Callable[[Step, float, Listener | None], Ran]  # with the network that checks have
+    run_offline: Callable[[Step, float, Listener | None], Ran]
+    dependencies: Sequence[Dependency]  # what setup and earlier steps left in the repository's folder
+    origins: Sequence[Path]  # where the repository was when those were installed
+    setup: Sequence[Step]
 
 
 class Sandbox:
@@ -52,6 +67,9 @@ class Sandbox:
         self._exported: dict[str, str] = {}
         self._exported_path: list[str] = []
         self._setup_trees: list[Path] = []
+        self._setup_steps: list[Step] = []
+        self._loose = loose
+        self._installed_from: Snapshot | None = None
         self._setting_up = False
         self._editable: list[str] | None = None
 
@@ -64,16 +82,18 @@ class Sandbox:
         result = self._provision and self._provision.result()
         return result if isinstance(result, str) else None
 
-    def setup(self, steps: Sequence[Step], tree: Path, seconds: float) -> Ran:
+    def setup(self, steps: Sequence[Step], tree: Path, seconds: float, listener: Listener | None = None) -> Ran:
         """Run the steps online, until one fails. What they write outside `tree` becomes the layer."""
         started, output = time.monotonic(), Output()
         code: int | None = 0
         try:
+            self._installed_from = Snapshot(tree)
+            self._setup_steps += steps
             view = self._open(tree, setup=True)
             self._setup_trees.append(tree)
             self._setting_up = True
             for step in steps:
-                ran = self._step(view, step, started + seconds - time.monotonic(), online=True)
+                ran = self._step(view, step, started + seconds - time.monotonic(), listener, online=True)
                 output.add(ran.output.encode())
                 self._exported.update(environment.assignments(folders.read(view.files / "GITHUB_ENV")))
                 added = folders.read(view.files / "GITHUB_PATH").replace("\0", "").splitlines()
@@ -97,16 +117,34 @@ class Sandbox:
     def run(self, step: Step, tree: Path, seconds: float) -> Ran:
         """Run a check in a fresh sandbox. Only its writes to `tree` itself last."""
         try:
-            view = self._open(tree)
-            ran = self._step(view, step, seconds, online=self._mode != "offline")
+            with self.visit(tree) as visit:
+                return visit.run(step, seconds, None)
         except OSError as error:
             return refusal(error)
+
+    @contextmanager
+    def visit(self, tree: Path) -> Iterator[Visit]:
+        """A fresh sandbox for several steps. Raises OSError if it cannot start."""
+        view = self._open(tree)
+        yield Visit(
+            view,
+            run=partial(self._step, view, online=self._mode != "offline"),
+            run_offline=partial(self._step, view, online=False),
+            dependencies=self._dependencies.current(),
+            origins=[self._workspace, *self._setup_trees],
+            setup=self._setup_steps,
+        )
         view.release(copies=True)
         self._discard(view)
-        return ran
+
+    def changed_since_install(self, tree: Path) -> list[str]:
+        """The files that setup saw, or without one the job's earlier steps, which `tree` has changed or lacks."""
+        if not self._installed_from:
+            self._installed_from = Snapshot(self._workspace, leave_out=self._loose())
+        return self._installed_from.changed_in(tree)
 
     def shell(self, tree: Path) -> Shell:
-        return Shell(lambda: self._open(tree), lambda: self._environment(online=self._mode == "off"), self._processes)
+        return Shell(lambda: self._open(tree), self._shell_environment, self._processes)
 
     def added(self, tree: Path) -> list[str]:
         """The entries that the sandbox itself put in `tree` for its latest user: dependencies and mount points."""
@@ -155,7 +193,7 @@ class Sandbox:
     def _discard(self, view: View) -> None:
         self._processes.in_background(lambda: folders.remove(view.folder, self._closed))
 
-    def _step(self, view: View, step: Step, seconds: float, *, online: bool) -> Ran:
+    def _step(self, view: View, step: Step, seconds: float, listener: Listener | None, *, online: bool) -> Ran:
         folders.unlock(view.files)
         for name in _STEP_FILES:
             folders.remove(view.files / name)
@@ -167,7 +205,7 @@ class Sandbox:
         }
         script = view.script("step", step.script)
         argv = [word.replace("{0}", script) for word in step.shell]
-        return self._processes.run(view.launch(argv, env, step.directory, online), seconds)
+        return self._processes.run(view.launch(argv, env, step.directory, online), seconds, listener)
 
     def _environment(self, online: bool) -> dict[str, str]:
         env = environment.allowed(self._environ, online=online)
@@ -181,6 +219,12 @@ class Sandbox:
         if self._editable:
             env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), *self._editable]))
         return env
+
+    def _shell_environment(self) -> dict[str, str]:
+        """With the project's own programs first on PATH, as a developer has them."""
+        env = self._environment(online=self._mode == "off")
+        programs = [str(self._workspace / folder) for folder in self._dependencies.program_folders()]
+        return env | {"PATH": os.pathsep.join([*programs, env["PATH"]])}
 
     def _find_editable(self, view: View) -> None:
         """With no sandbox, note which of the repository's folders the job's own Python imports from."""

@@ -12,7 +12,7 @@ from fixwright.sandbox import folders
 from fixwright.sandbox.bubblewrap import Mount
 from fixwright.sandbox.dependencies import Dependency, hide_from_git
 from fixwright.sandbox.host import real
-from fixwright.sandbox.layer import Layer
+from fixwright.sandbox.layer import TEMP, Layer
 from fixwright.sandbox.process import Launch
 from fixwright.sandbox.relocate import relocate, repoint
 
@@ -26,6 +26,15 @@ class View(ABC):
         self.files.mkdir()
         self.copied: list[PurePath] = []
         self.mounted: list[PurePath] = []
+
+    @property
+    @abstractmethod
+    def root(self) -> Path:
+        """What commands call the tree."""
+
+    @abstractmethod
+    def written(self) -> dict[Path, Path]:
+        """The folders that take a command's writes to the tree and to /tmp, by what the command calls them."""
 
     @abstractmethod
     def inside(self, path: Path) -> str:
@@ -80,6 +89,14 @@ class Confined(View):
             Mount(self._OURS / "files", self.files, writable=True),
         ]
 
+    @property
+    def root(self) -> Path:
+        return self.workspace
+
+    def written(self) -> dict[Path, Path]:
+        mounts = [mount for mount in self._mounts if mount.at == TEMP or mount.at.is_relative_to(self.workspace)]
+        return {self.workspace: self.tree, **{mount.at: mount.upper or mount.source for mount in mounts}}
+
     def inside(self, path: Path) -> str:
         return str(self._OURS / path.relative_to(self.folder))
 
@@ -132,6 +149,14 @@ class Direct(View):
         (scratch / "temp").mkdir(exist_ok=True)
         self._env = dict.fromkeys(("RUNNER_TEMP", "TMPDIR", "TEMP", "TMP"), str(scratch / "temp"))
         self._env["HOME"] = home or str(scratch / "temp")
+
+    @property
+    def root(self) -> Path:
+        return real(self.tree)
+
+    def written(self) -> dict[Path, Path]:
+        temp = Path(self._env["TMPDIR"])
+        return {self.root: self.tree, temp: temp}
 
     def inside(self, path: Path) -> str:
         return path.as_posix()

@@ -27,5 +27,5 @@ class Step:
 @dataclass(frozen=True)
 class Ran:
     code: int | None  # None when the time limit ended it
-    output: str  # stdout and stderr together: the head and the tail
+    output: str  # stdout and stderr together, bounded
     seconds: float

@@ -22,16 +22,22 @@ class TestResult:
     in_test_code: bool = False  # the error was raised in a test's file, not in the code under test
     raised_in: str = ""  # the repository's file that was running innermost when it was raised, where known
     output: str = ""  # this test's own failure text, bounded
-    whole_file: bool = False  # stands for a file or a package that failed to load or compile
+    whole_file: bool = False  # stands for a file, or a package's folder, that did not load or compile, or hung
     runner: str = ""
     selector: str = ""  # what the runner calls this test
     directory: str = "."  # where the runner ran, from the repository's root
     program: str = ""  # the shell words that start the runner, where they were seen
-    command: int = 0  # its place among the check's commands
+    command: int = 0  # its place in `CheckResult.commands`
+    top_command: int = 0  # the same, counting a package's script such as `npm test` as one command
 
     @property
     def red(self) -> bool:
         return self.outcome in ("failed", "hung")
+
+    def covers(self, other: "TestResult") -> bool:
+        """Whether this stands for the file or package that holds the other test."""
+        inside = self.file == "." or f"{other.file}/".startswith(f"{self.file}/")
+        return self.whole_file and inside and (self.runner, self.top_command) == (other.runner, other.top_command)
 
 
 @dataclass(frozen=True)
@@ -42,13 +48,15 @@ class CommandResult:
     tests: tuple[TestResult, ...] = ()
     complete: bool = True  # false if a runner stopped early, so that tests may be absent
     reached: bool = True  # false if it never started; `ran.code` is then None, and `ran.output` says why
+    id: str = ""  # unique in the check, and the same for the same command on another tree
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    commands: tuple[CommandResult, ...]  # the same scripts in the same order on every tree, narrowed or not
+    commands: tuple[CommandResult, ...]  # match them by `id`: the parts of `npm test` come from the tree's package.json
     ran: Ran  # the status is that of the first command that failed, or None if the time ran out
     stale: str = ""  # why the check may have run a copy of the code and not the tree's; empty if it ran the tree's
+    rebuild: Ran | None = None  # how setup's builds ended when they were run again on this tree, if there are any
 
     @property
     def tests(self) -> tuple[TestResult, ...]:

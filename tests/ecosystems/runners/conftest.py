@@ -1,0 +1,1 @@
+from sandbox.conftest import need, project, runner  # noqa: F401
