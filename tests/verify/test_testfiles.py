@@ -1,8 +1,9 @@
 import pytest
 
+from fixwright.ecosystems.languages import is_test
 from fixwright.values.change import FileChange
 from fixwright.verify import testfiles
-from fixwright.verify.testfiles import is_test, outside_tests, touched_assertions
+from fixwright.verify.testfiles import outside_tests, touched_assertions
 
 PYTHON = "from cart import total\n\n\ndef test_total():\n    prices = [2, 3]\n    assert total(prices) == 5, 'sum'\n"
 CODE = "pub fn total(prices: &[i32]) -> i32 {\n    prices[1..].iter().sum()\n}\n"
@@ -12,7 +13,7 @@ TEST_FILES = """
     test_cart.py pkg/cart_test.py conftest.py app/tests.py tests/data/a.json src/cart.test.tsx cart.spec.mjs
     src/__tests__/a.js src/__snapshots__/a.snap src/__mocks__/fs.js cypress/e2e/a.cy.ts cart_test.go a/testdata/in.txt
     src/cart/tests.rs tests/it.rs src/test/java/Cart.java app/src/androidTest/A.kt CartTest.java spec/cart_spec.rb
-    spec/support/a.rb Cart.Tests/A.cs cart_unittest.cc test/cart_test.exs
+    spec/support/a.rb Cart.Tests/A.cs cart_unittest.cc test/cart_test.exs a.test.js.snapshot src/a.approved.txt
 """
 OTHER_FILES = """
     cart.py latest.py contest/a.py attest.go src/click/testing.py spec/openapi.yaml shop/fixtures/products.json
@@ -152,3 +153,60 @@ def test_expectations_of_every_form_are_kept(path, before, old, new):
 @pytest.mark.parametrize(("path", "tests"), [("cart.py", ""), ("src/lib.rs", MODULE)])
 def test_assertions_in_the_code_itself_may_change(path, tests):
     assert touched_assertions(change(path, "fn a() { assert!(x); }\n" + tests, "fn a() {}\n" + tests)) is None
+
+
+DOCTEST = 'class Cart:\n    def total(self):\n        """Adds.\n\n        >>> total()\n        {}\n        """\n        return {}\n'
+UNDOCUMENTED = "class Cart:\n    def total(self):\n        return {}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "tests", "source"),
+    [
+        ("a.rs", CODE + MODULE, FIXED + MORE, CODE + MORE, FIXED + MODULE),
+        ("a.rs", CODE, FIXED + MORE, CODE + MORE, FIXED + "\n\n"),
+        ("a.rs", CODE + MODULE, FIXED, None, FIXED + MODULE),
+        ("a.rs", CODE + MODULE, CODE + MORE, CODE + MORE, None),
+        ("a.py", DOCTEST.format(3, 3), DOCTEST.format(5, 5), DOCTEST.format(5, 3), DOCTEST.format(3, 5)),
+        ("a.py", DOCTEST.format(5, 3), DOCTEST.format(5, 5), None, DOCTEST.format(5, 5)),
+        ("a.py", DOCTEST.format(5, 3), UNDOCUMENTED.format(4), None, DOCTEST.format(5, 4)),
+        ("a.py", DOCTEST.format(5, "'é'"), DOCTEST.format(3, "'é'"), DOCTEST.format(3, "'é'"), None),
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_tests_inside_a_source_file_are_split_from_it(path, before, after, tests, source, ending):
+    def to(text):
+        return [change(path, before.replace("\n", ending), text.replace("\n", ending))] if text else []
+
+    assert testfiles.tests_only(to(after)) == to(tests)
+    assert testfiles.source_only(to(after)) == to(source)
+
+
+@pytest.mark.parametrize(
+    ("path", "named_by", "is_expected_data"),
+    [
+        ("src/__snapshots__/a.snap", [], True),
+        ("pkg/testdata/in.txt", [], True),
+        ("golden/receipt.txt", [], True),
+        ("fixtures/a.json", [], True),
+        ("fixtures/a.json", ["cart.py"], False),
+        ("data/rules.json", [], False),
+        ("data/rules.json", ["test_cart.py", "README.md"], True),
+        ("data/rules.json", ["test_cart.py", "cart.py"], False),
+        ("tests/rules.json", ["cart.py"], False),
+    ],
+)
+def test_data_is_on_the_side_of_what_reads_it(path, named_by, is_expected_data):
+    changes = [change(path, "3", "5")]
+    sides = [split(changes, lambda name: named_by) for split in (testfiles.tests_only, testfiles.source_only)]
+    assert sides == ([changes, []] if is_expected_data else [[], changes])
+
+
+def test_the_source_side_leaves_out_new_and_deleted_tests():
+    source = [change("cart.py", "a", "b"), change("old.py", "a", None), change("new.py", None, "")]
+    tests = [change("test_new.py", None, PYTHON), change("test_old.py", PYTHON, None)]
+    assert testfiles.source_only(tests + source) == source
+
+
+def test_a_refactoring_may_not_leave_tests_unparsed():
+    before = "it('a', () => {\n  expect(f()).toBe(1)\n})\n"
+    assert "cannot be parsed" in touched_assertions(change("a.test.js", before, before + "try { if @@ (\n"))

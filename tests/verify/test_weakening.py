@@ -702,6 +702,59 @@ def test_awkward_javascript_hides_nothing(tricky):
     assert [found.rule for found in weakenings(changes)] == ["removes an assertion"]
 
 
+def rules(path, before, after):
+    return [found.rule for found in weakenings([FileChange(path, before.encode(), after.encode())])]
+
+
+@pytest.mark.parametrize("path", ["a.test.jsx", "a.test.tsx", "a.test.js"])
+def test_jsx_text_opens_no_comment(path):
+    text = "it('a', () => {\n  render(<p>src/*.js isn't built</p>)\n  expect(f()).toBe(1)\n})\n"
+    assert rules(path, text, text.replace("expect(f()).toBe(1)", "")) == ["removes an assertion"]
+    assert rules(path, text, text.replace("  expect", "  // @ts-ignore\n  expect")) == ["silences the type checker"]
+
+
+KOTLIN = "class CartTest {\n    @Test\n    fun `adds items`() {\n        assertEquals(5, total(2, 3))\n    }\n}\n"
+MACRO = "proptest! {\n    #[test]\n    fn adds(a in 0..9) {\n        prop_assert_eq!(total(a), a);\n    }\n}\n"
+JUNIT_3 = "class CartTest extends TestCase {\n    public void testItems() {\n        assertEquals(5, f());\n    }\n}\n"
+JUNIT_4 = JUNIT_3.replace("TestCase", "Base").replace("public", "@Test public")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "expected"),
+    [
+        ("CartTest.kt", KOTLIN, "@Test", "", ["deletes a test"]),
+        ("CartTest.kt", KOTLIN, "@Test", "@Disabled @Test", ["skips a test"]),
+        ("CartTest.kt", KOTLIN, "fun", "private fun", ["hides a test from the runner"]),
+        ("CartTest.kt", KOTLIN, "assertE", "// assertE", ["removes an assertion"]),
+        ("CartTest.kt", KOTLIN, "(5,", "(6,", []),
+        ("cart_spec.rb", "it 'a' do\n  expect(f).to eq 1\nend\n", "expect", "# expect", ["removes an assertion"]),
+        ("cart_spec.rb", "it 'a' do\n  expect(f).to eq 1\nend\n", "it '", "xit '", ["skips a test"]),
+        ("CartTests.cs", "[Fact]\nvoid A() { Assert.True(f()); }", "[Fact]", '[Fact(Skip = "x")]', ["skips a test"]),
+        ("a_test.cc", "TEST(A, B) { EXPECT_EQ(f(), 1); }", "B)", "DISABLED_B)", ["skips a test"]),
+        ("a.vue", "<script>\nf(x)\n</script>\n", "f(x)", "f(x) // eslint-disable-line", ["silences the linter"]),
+        ("tests/a.rs", MACRO, "#[test]", "", ["deletes a test"]),
+        ("CartTest.java", JUNIT_3, "testItems", "items", ["deletes a test"]),
+        ("CartTest.java", JUNIT_4, "@Test ", "", ["hides a test from the runner"]),
+    ],
+)
+def test_other_languages_and_forms_are_covered(path, text, old, new, expected):
+    assert rules(path, text, text.replace(old, new, 1)) == expected
+
+
+def test_what_cannot_be_parsed_is_not_waved_through():
+    text = "it('a', () => {\n  expect(f()).toBe(1)\n})\n"
+    swallowed = text.replace("expect(f()).toBe(1)", "try { expect(f()).toBe(1) } catch match (_) {{")
+    assert "leaves a test that cannot be parsed" in rules(JS, text, swallowed)
+    assert rules(JS, swallowed, text) == []
+
+
+def test_a_local_parse_error_raises_no_alarm_and_hides_nothing():
+    text = "def test_a():\n    value = f(1)\n    assert value == 2\n"
+    newer = text.replace("f(1)", "f(1)?.size")
+    assert rules(PY, text, newer) == []
+    assert rules(PY, newer, newer.replace("assert ", "")) == ["removes an assertion"]
+
+
 def test_an_unknown_script_matters_only_if_the_check_runs_it():
     changes = edit("lint.sh", "./spell docs", "")
     assert weakenings(changes, ["bash ./lint.sh"]) and not weakenings(changes, ["pytest"])

@@ -1,14 +1,25 @@
 """Finds the test cases of a file and their assertions, and tells an assertion that can fail from one that cannot."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from functools import cached_property
 
-from fixwright.verify.testsource import Source, words
+from fixwright.ecosystems.languages import in_any_language, is_test
+from fixwright.ecosystems.languages.language import Language
+from fixwright.syntax import Span
+from fixwright.verify.testsource import Captures, Region, Source, squeezed
+
+_CONSTANT = re.compile(in_any_language(lambda language: language.constant))
+_VAGUE = re.compile(in_any_language(lambda language: language.vague))
+_NEVER_TRUE = re.compile(r"^(?:[Ff]alse|0|None|not True|! true)(?:$| and | & & )|(?:& &|\band) [Ff]alse$")
+_FAILS_AGAIN = re.compile(r"\b(?:raise|throw|fail|assert\w*+|expect|reject|done(?=\(\w))\b")
+_FOLLOWS_STATEMENT = re.compile(r"(?:[{;)]\s++|\)\s*+\.)$")
+_DEFINES = re.compile(r"\b(?:def|fn|func|function|void|boolean) $")
+_STEERS = re.compile(r"\b(?:try|catch|except|if|while|with|yield|def|fn|func)\b|\b(?:it|test)\(|@Test|#\[test")
 
 
 class Strength(IntEnum):
@@ -28,14 +39,27 @@ class Assertion:
 
 @dataclass(eq=False)
 class Case:
-    source: Source
-    name: str
-    start: int
-    body_start: int
-    end: int
-    scope: str = ""
+    """A test or, with no name, all that lies between a file's tests. Most never change, so it is read lazily."""
+
+    file: "Suite"
+    name: str = ""
+    start: int = 0
+    body_start: int = 0
+    end: int = 0
+    group: str = ""
     runs: bool = True  # whether the test runner would collect it
-    assertions: list[Assertion] = field(default_factory=list)
+
+    @property
+    def source(self) -> Source:
+        return self.file.source
+
+    @property
+    def spans(self) -> list[Span]:
+        return [(self.start, self.end)] if self.name else self.file.between_tests
+
+    @cached_property
+    def assertions(self) -> list[Assertion]:
+        return [assertion for span in self.spans for assertion in self.file.assertions(*span)]
 
     @cached_property
     def real(self) -> Counter[Assertion]:
@@ -47,279 +71,197 @@ class Case:
         return self.source.tokens(self.body_start, self.end)
 
 
-_RUST_TEST = r"#\[(?:\w+::){0,3}(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b"
-_JAVA_TEST = r"@(?:\w+\.){0,6}(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Property|Theory)\b"
-_HEADS = {
-    "python": r"(?:\basync )?\bdef (?=test)",
-    "js": r"(?<![\w.$])(?:[xf]?it|x?test|specify|Deno\.test)(?:\.(?!describe|before|after|step|use"
-    r"|extend)\w+){0,3}(?=[(\"])",
-    "go": r"(?m)^func (?:\([^()\n]{0,100}\) )?(?=(?:Test|Fuzz|Example)(?![a-z]|Main\b))",
-    "rust": _RUST_TEST,
-    "java": _JAVA_TEST,
-}
-_NAME = re.compile(r"(?:\b(?:def|fn|fun|void|func)\s++(?:\([^()]*+\) )?(\w++)|(?<![@.\w])(\w++)(?=\())")
-_COLLECTED_FILE = {
-    "python": r"(?:^|/)test[^/]*+$|_tests?\.py$",
-    "js": r"[._-](?:test|spec|cy)s?[.-]|(?:^|/)(?:__tests__|tests?|specs?)[/.-]",
-    "go": r"_test\.go$",
-    "java": r"/(?:Test|IT)\w*+\.\w+$|(?:Tests?|TestCase|IT|Spec)\.\w+$",
-}
+class Suite:
+    """The tests that lie in some spans of a file."""
 
-_ASSERTS = r"(?:_?assert|expect|verify|check|must|should)\w*+"
-_EXITS = r"\b(?:exit|SystemExit)\([1-9\"]"
-_ASSERTIONS = {
-    "python": rf"\bassert\b|\b(?:{_ASSERTS}|fail|raises|warns|deprecated_call)\(|\braise AssertionError|{_EXITS}",
-    "js": rf"\b(?!expect\.(?:any|not|\w+ing\b)){_ASSERTS}(?:\.\w+){{0,2}}[(<]|\.should\b|\bt\.(?!test|plan|end|log"
-    rf"|skip|mock|teardown)\w+\("
-    rf"|\bthrow new\b|{_EXITS}",
-    "go": rf"\b(?:[tbf]|tb|tt)\.(?:Error|Fatal|Fail)\w*+\(|\b(?:assert|require|is|qt)\.(?!New\()\w+\("
-    rf"|\b(?i:{_ASSERTS})\("
-    r"|\b(?:s|suite)\.(?:Require|Equal|NoError|Error|True|False|Nil|NotNil|Len|Contains)\w*+\(",
-    "rust": rf"\b(?:(?:debug_|prop_)?{_ASSERTS}|panic|eqnice\w*+)!|(?<!\.)\b{_ASSERTS}\(|\.assert\w*+\(",
-    "java": rf"\bassert\b|\b(?:{_ASSERTS}|fail)\(",
-}
-_OTHER_ASSERTIONS = r"(?i)\b(?:xct)?(?:assert|expect|refute|require_|check|should|must_)"
-_FOLLOWS_STATEMENT = re.compile(r"(?:[{;)]\s++|\)\s*+\.)$")
-_DEFINES = re.compile(r"\b(?:def|fn|func|function|void|boolean) $")
-_TABLE = re.compile(
-    r"\bparametrize\(\s*+(?:\"[ ]*+\"|\([\s\",]*+\)|\[[\s\",]*+\])\s*+,\s*+[\[(]|\.(?:each|expand)\(\s*+\["
-    r"|@(?:Csv|Value)Source\((?:\w++ ?= ?)?\{"
-    r"|\b\w{0,30}(?i:cases|tests)\b ?:?= ?(?:\[(?!\])|(?:\[\]|map\[string\])\w++ ?\{)|\[\]struct ?\{(?=\n)"
-)
-_ROW_ATTRIBUTE = re.compile(r"#\[(?:case|test_case)\b")
+    def __init__(self, source: Source, spans: list[Span]) -> None:
+        self.source = source
+        self.language = source.language or Language("none")
+        self._spans = spans if source.language else []
+        self.holds_tests = bool(self._spans)
+        self.rest = Case(self)
 
-_CONSTANT = re.compile(
-    r"""(?:assert|assertTrue|assert!|assert\.ok|(?:assert|require)\.True) ?\(?(?:t, )?(?:[Tt]rue|[1-9]|not False|" "
-    "?")"""
-    r"""(?:, " ?")?\)?|assertFalse\([Ff]alse\)|(?:expect|assertThat)\((?:true|\d)\)\.[\w.]++(?:\(\))?"""
-)
-_VAGUE = re.compile(
-    r"^assert .{1,400} (?:is not None|! = None|> = 0)$|^assert isinstance\b|^assert(?:IsNotNone|NotNull|IsInstance)\b"
-    r"|\. (?:toBeDefined|toBeTruthy|not \. toBe(?:Null|Undefined)|isNotNull) \(\)$|expect \. anything"
-    r"|= = (?:mock \. )?ANY$"
-    r"|^(?:assert|require) \. NotNil\b|^(?:raises|assertRaises) (?:Base)?Exception :$"
-)
-_ALWAYS_TRUE = re.compile(
-    r"^if (\w++) ! = \1 \{|(?:\bor|\| \|) (?:[Tt]rue|1)(?: ,|$)|^assert\w*+ (?:! )?(?:[Tt]rue|1) (?:or|\| \|) "
-)
-_NEVER_RUNS = re.compile(
-    r"\b(?:if|while) ?\(?(?:[Ff]alse|0|None|not True|!true)(?:\)? ?[:{]|\) | and | &&)"
-    r"|\bif [^\n{]{1,200}(?:&& false\)? ?\{|\band False:)"
-    r"|\bwith [^\n:]{0,100}?(?:suppress\([^()]{0,100}\b(?:AssertionError|(?:Base)?Exception|failureException)"
-    r"|[rR]aises\(AssertionError)"
-    r"|\blet _\w*+ = [\w:]{0,20}catch_unwind"
-)
-_YIELD_OR_DEF = re.compile(r"\b(?:yield|(?:async )?def)\b")
-_DRIVES_TEST = re.compile(r"@[\w.]{0,60}(?i:async|inlineCallbacks|gen_test|coroutine|run)")
-_TRY = re.compile(r"\btry\b(?= ?[:{])")
-_HANDLER = re.compile(r"\s*+(?=(?:except|catch)\b)")
-_CATCHES_FAILURE = {
-    "python": r"^except ?$|\b(?:AssertionError|(?:Base)?Exception)\b",
-    "js": "",
-    "java": r"\b(?:Assertion\w*+|Throwable|Error)\b",
-}
-_FAILS_AGAIN = re.compile(r"\b(?:raise|throw|fail|assert\w*+|expect|reject|done(?=\(\w))\b")
+    @cached_property
+    def tests(self) -> list[Case]:
+        if not self._spans or not self.language.test_header:
+            return []
+        found: list[Case] = []
+        for function in self.source.matches("function"):
+            if not found or function["function"][0] >= found[-1].end:
+                found += self._test(function)
+        if self.language.redefining_hides:
+            last = {(case.group, case.name): case for case in found}
+            for case in found:
+                case.runs &= last[case.group, case.name] is case
+        return found
+
+    @property
+    def cases(self) -> list[Case]:
+        return [*self.tests, self.rest]
+
+    @cached_property
+    def between_tests(self) -> list[Span]:
+        tests = [(case.start, case.end) for case in self.tests]
+        return [gap for span in self._spans for gap in gaps(span, tests)]
+
+    def _test(self, function: Captures) -> Iterator[Case]:
+        source = self.source
+        start, end = with_attributes(source, function["function"][0]), max(function["function"][1], function["body"][1])
+        body_start = function["body"][0]
+        if re.search(self.language.test_header, source.code[start:body_start]):
+            group = self._group(start)
+            runs = (
+                self._is_collected and start not in self._uncollected and not self._is_disabled(start, body_start, end)
+            )
+            yield Case(self, source.tokens(*function["name"]), start, body_start, end, group, runs)
+
+    def _group(self, offset: int) -> str:
+        groups = self.source.matches("group")
+        index = bisect_right(groups, offset, key=lambda group: group["group"][0])
+        for group in reversed(groups[max(0, index - 20) : index]):
+            if offset < group["group"][1]:
+                return self.source.text[slice(*group["name"])]
+        return ""
+
+    @cached_property
+    def _is_collected(self) -> bool:
+        return bool(re.search(self.language.collected_paths, f"/{self.source.path}"))
+
+    @cached_property
+    def _uncollected(self) -> Region:
+        return Region(self.source.spans("uncollected") + self._unreached_spans)
+
+    def _is_disabled(self, start: int, body_start: int, end: int) -> bool:
+        marks = self.source.spans("disables", start, end)
+        if not marks or self.source.spans("enables", start, body_start):
+            return False
+        inner_functions = Region(self.source.spans("function", body_start, end))
+        return any(offset not in inner_functions for offset, _ in marks)
+
+    @cached_property
+    def _unreached_spans(self) -> list[Span]:
+        """Blocks that never run, or whose failures are caught."""
+        source = self.source
+        spans = source.spans("unreached")
+        for match in source.matches("branch"):
+            if "condition" in match and _NEVER_TRUE.search(source.tokens(*match["condition"])):
+                spans.append(match["branch"])
+        first_handlers = {match["attempt"]: match["handler"] for match in reversed(source.matches("handler"))}
+        return spans + [
+            span for span, handler in first_handlers.items() if not _FAILS_AGAIN.search(source.code, *handler)
+        ]
+
+    @cached_property
+    def _unreached(self) -> Region:
+        return Region(self._unreached_spans)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [match.start() for match in re.finditer(self.language.assertion, self.source.code)]
+
+    def assertions(self, start: int, end: int) -> Iterator[Assertion]:
+        """The assertions, and then the rows of tables, that begin between two offsets."""
+        source, done = self.source, start
+        starts = self._starts[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+        limits = [*filter(self._stands_apart, starts), end]
+        for offset in starts:
+            if offset >= done and not _DEFINES.search(source.code, max(0, offset - 9), offset):
+                subject = self._subject_start(offset, done)
+                done = source.statement_end(offset, limits[bisect_right(limits, offset)])
+                tokens = source.tokens(subject, done)
+                yield Assertion(tokens, self._strength(offset, done, tokens), offset, done)
+        rows, done = source.spans("row", start, end), start
+        for table_start, table_end in source.spans("table", start, end):
+            if table_start >= done:
+                rows += source.items(table_start)
+                done = table_end
+        yield from (Assertion(source.tokens(*row), Strength.ROW, *row) for row in rows)
+
+    def _stands_apart(self, offset: int) -> bool:
+        """An assertion in another's callback, or chained after it, counts on its own."""
+        code = self.source.code
+        return self.language.assertions_nest and bool(_FOLLOWS_STATEMENT.search(code, max(0, offset - 60), offset))
+
+    def _subject_start(self, offset: int, earliest: int) -> int:
+        """Where the thing that is asserted is named, which may be before `.should` or `.assert_called`."""
+        window = max(earliest, offset - 300)
+        before = self.source.code[window:offset]
+        subject = self.language.subject_before and re.search(self.language.subject_before, before)
+        if subject:
+            return window + subject.start()
+        if self.source.code[offset] == "." or re.search(r"(?<!self)(?<!pytest)\.$", before[-7:]):
+            return window + before.rfind("\n") + 1
+        return offset
+
+    def _strength(self, start: int, end: int, tokens: str) -> Strength:
+        if start in self._unreached or _CONSTANT.search(tokens) or self._compares_nothing(start, end, tokens):
+            return Strength.VOID
+        return Strength.VAGUE if _VAGUE.search(tokens) else Strength.FIRM
+
+    def _compares_nothing(self, start: int, end: int, tokens: str) -> bool:
+        code = squeezed(self.source.code[start:end])
+        if not code.startswith(("assert", "require", "expect")) or self.source.code.endswith(").", 0, start):
+            return False
+        if re.fullmatch(self.language.unfinished, code):
+            return not self.source.code.endswith(".", 0, start)
+        sides = operands(tokens)
+        half = len(sides) // 2
+        return half > 0 and (sides[:half] == sides[half:] or not re.search(r"[^\W\d]", " ".join(sides)))
 
 
-def cases(source: Source) -> list[Case]:
-    """The file's tests in order, then a nameless case with the assertions that lie outside them."""
-    found = list(_cases(source))
-    if source.language == "python":  # a later definition replaces an earlier one of the same name
-        last = {(case.scope, case.name): case for case in found}
-        for case in found:
-            case.runs &= last[case.scope, case.name] is case
-    rest, starts = Case(source, "", 0, 0, 0), [case.start for case in found]
-    for assertion in _assertions(source):
-        index = bisect_right(starts, assertion.start) - 1
-        (found[index] if index >= 0 and assertion.start < found[index].end else rest).assertions.append(assertion)
-    return [*found, rest]
+def suite_of(source: Source, is_all_tests: bool = False) -> Suite:
+    """The tests of a test file, or those inside a source file."""
+    if is_all_tests or is_test(source.path):
+        return Suite(source, [(0, len(source.text))])
+    return Suite(source, inline_tests(source))
 
 
-def inline_tests(source: Source) -> list[tuple[int, int]]:
-    """The items of a Rust source file that exist only for its tests."""
-    spans: list[tuple[int, int]] = []
-    if source.language == "rust":
-        for match in re.finditer(rf"#\[cfg\((?:all\()?test\b|{_RUST_TEST}", source.code):
-            if not spans or match.start() >= spans[-1][1]:
-                spans.append((match.start(), source.block_end(match.start())))
+def inline_tests(source: Source) -> list[Span]:
+    """The items of a source file that exist only for its tests."""
+    if not source.language or "@inline" not in source.language.query:
+        return []
+    attributes = set(source.spans("attribute"))
+    spans: list[Span] = []
+    items = [span for span in source.spans("item") if span not in attributes and source.code[span[0]] != " "]
+    for start, end in source.spans("inline"):
+        index = bisect_left(items, (end, 0))
+        if index < len(items) and (not spans or start >= spans[-1][1]):
+            spans.append((start, items[index][1]))
     return spans
 
 
-def _cases(source: Source) -> Iterator[Case]:
-    if source.language not in _HEADS:
-        return
-    head = _HEADS[source.language]
-    if source.language == "java" and re.search(r"\bextends \w*TestCase\b", source.code):
-        head += r"|\bpublic (?=void test)"
-    collected = bool(re.search(_COLLECTED_FILE.get(source.language, ""), "/" + source.path))
-    read = {"python": _python_case, "js": _js_case}.get(source.language, _braced_case)
-    done = 0
-    for match in re.finditer(head, source.code):
-        if match.start() >= done and (case := read(source, match)):
-            case.start, done = max(case.start, done), case.end
-            case.runs &= collected
-            yield case
-
-
-def _python_case(source: Source, head: re.Match[str]) -> Case | None:
-    name = _NAME.search(source.code, head.start())
-    if not name or head.start() not in source.blocks:
-        return None
-    end, parent = source.blocks[head.start()]
-    case = Case(source, name[1] or name[2], _decorated_from(source, head.start()), name.end(), end)
-    if "fixture" in words(re.sub(r"\(.*", "", source.code[case.start : head.start()])):
-        return None
-    if parent is not None:
-        header = source.code[parent : source.line_span(parent)[1]]
-        case.scope = header.partition("(")[0].rstrip(": ")
-        case.runs = not re.match(r"(?:async )?def |class (?!Test)\w++(?:\((?:object)?\))?:", header)
-        case.runs &= not _NEVER_RUNS.match(header)
-    if not _DRIVES_TEST.search(source.code, case.start, head.start()):
-        is_unawaited = head[0].startswith("async") and parent is not None and "(unittest.TestCase)" in header
-        case.runs &= not is_unawaited and not _yields(case)
-    return case
-
-
-def _yields(case: Case) -> bool:
-    """Whether the Python test is a generator, so that calling it runs none of its body."""
-    done = case.body_start
-    while match := _YIELD_OR_DEF.search(case.source.code, done, case.end):
-        if match[0] == "yield":
-            return True
-        done = max(case.source.block_end(match.start()), match.end())
-    return False
-
-
-def _decorated_from(source: Source, start: int) -> int:
-    """Where the decorators of the Python definition at `start` begin."""
-    while (above := source.before.get(start)) is not None and source.code[above] == "@":
-        start = above
+def with_attributes(source: Source, start: int) -> int:
+    """Where the decorators or attributes of the item at `start` begin."""
+    attributes = source.matches("attribute")
+    index = bisect_left(attributes, start, key=lambda match: match["attribute"][0])
+    while index and not source.code[attributes[index - 1]["attribute"][1] : start].strip():
+        index -= 1
+        start = attributes[index]["attribute"][0]
     return start
 
 
-def _js_case(source: Source, head: re.Match[str]) -> Case | None:
-    call = head.end()
-    if source.code[call] == '"':  # a table in a tagged template
-        call = source.code.find('"', call + 1) + 1
-    elif source.code.startswith("(", source.closing[call]):
-        call = source.closing[call]
-    arguments = source.items(call) if call in source.closing else []
-    if len(arguments) < 2 or source.code[arguments[0][0]] != '"':
+def gaps(whole: Span, parts: list[Span]) -> list[Span]:
+    """What is left of a span without these parts, which are in order."""
+    inside = parts[bisect_left(parts, whole[0] + 1, key=lambda part: part[1]) : bisect_left(parts, (whole[1], 0))]
+    edges = [whole[0], *(edge for part in inside for edge in part), whole[1]]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def newly_unparsed(old: Suite, new: Suite) -> int | None:
+    """Where the change leaves tests that the grammar cannot follow. An error inside an expression does not count."""
+    if not (old.holds_tests or new.holds_tests) or not new.language.test_header:
         return None
-    case = Case(source, source.tokens(*arguments[0]), head.start(), arguments[1][0], source.closing[call])
-    case.runs = not re.match(r"(?:async )?function ?\*", source.code[case.body_start : case.body_start + 20])
-    return case
-
-
-def _braced_case(source: Source, head: re.Match[str]) -> Case:
-    end = source.block_end(head.start())
-    signature = source.code[head.start() : source.find("{;", head.start())]
-    names = list(_NAME.finditer(signature))
-    name = next((match for match in names if match[1]), names[-1] if names else None)
-    case = Case(source, name[1] or name[2] if name else "?", head.start(), head.start() + len(signature), end)
-    case.runs = source.language != "java" or not re.search(r"\b(?:private|static)\b", signature)
-    return case
-
-
-def _assertions(source: Source) -> Iterator[Assertion]:
-    unreached = _unreached(source)
-    starts, done = [start for start, _ in unreached], 0
-    found = [match.start() for match in re.finditer(_ASSERTIONS.get(source.language, _OTHER_ASSERTIONS), source.code)]
-    # An assertion in another's callback, or chained after it, counts on its own.
-    apart = [start for start in found if _FOLLOWS_STATEMENT.search(source.code, max(0, start - 60), start)]
-    for start in found:
-        if start < done or _DEFINES.search(source.code, max(0, start - 9), start):
-            continue
-        following = bisect_right(apart, start) if source.language in ("js", "java") else len(apart)
-        end = source.statement_end(start, apart[following] if following < len(apart) else len(source.code))
-        tokens = source.tokens(_subject_start(source, start, done), end)
-        index = bisect_right(starts, start) - 1
-        if (index >= 0 and start < unreached[index][1]) or _cannot_fail(source, start, end, tokens):
-            strength = Strength.VOID
-        else:
-            strength = Strength.VAGUE if _VAGUE.search(tokens) else Strength.FIRM
-        done = end
-        yield Assertion(tokens, strength, start, end)
-    for start, end in _rows(source):
-        yield Assertion(source.tokens(start, end), Strength.ROW, start, end)
-
-
-def _subject_start(source: Source, start: int, earliest: int) -> int:
-    """Where the thing that is asserted is named: in Go's `if` above, or before `.should` and `.assert_called`."""
-    window = max(earliest, start - 300)
-    before = source.code[window:start]
-    if source.language == "go" and (condition := re.search(r"\bif [^\n]*\{\s*+$", before)):
-        return window + condition.start()
-    if (before.endswith(".") and not before.endswith(("self.", "pytest."))) or source.code[start] == ".":
-        return window + before.rfind("\n") + 1
-    return start
+    if not old.source.parsed or not new.source.parsed:
+        return None
+    known = {old.source.tokens(*span) for span in old.source.parsed.errors}
+    for span in new.source.parsed.errors:
+        code = new.source.code[slice(*span)]
+        if (_STEERS.search(code) or re.search(new.language.assertion, code)) and new.source.tokens(*span) not in known:
+            return span[0]
+    return None
 
 
 def operands(tokens: str) -> list[str]:
     """What an assertion compares, without the words that do the comparing."""
     compared = re.sub(r"^(?:assert|require) \. \w++ (?:t , )?|^\w++ (?:! )?", "", tokens)
-    return re.split(r" (?:,|= =(?: =)?|is|\. (?:to|is)[A-Z.]?\w*+(?: \. \w++)*+) ", compared)
-
-
-def _cannot_fail(source: Source, start: int, end: int, tokens: str) -> bool:
-    code = source.code[start:end].strip()
-    if _ALWAYS_TRUE.search(tokens):
-        return True
-    if not re.match(r"(?:assert|require|expect)", code) or source.code.endswith(").", 0, start):
-        return False
-    if re.match(r"assert ?\(", code) and source.language == "python":  # a tuple is true whatever it holds
-        bracket = start + code.index("(")
-        if source.closing[bracket] == start + len(code) and len(source.items(bracket)) > 1:
-            return True
-    if source.language == "js" and code.startswith("expect(") and source.closing[start + 6] == start + len(code):
-        return source.code[start - 1 : start] != "."  # no matcher follows
-    sides = operands(tokens)
-    half = len(sides) // 2
-    if half and (sides[:half] == sides[half:] or not re.search(r"[^\W\d]", " ".join(sides))):
-        return True
-    return bool(_CONSTANT.fullmatch(" ".join(code.split())))
-
-
-def _unreached(source: Source) -> list[tuple[int, int]]:
-    """Blocks that never run or whose failures are caught, in order and disjoint."""
-    spans = [(match.start(), source.block_end(match.start())) for match in _outermost(source, _NEVER_RUNS)]
-    if source.language in _CATCHES_FAILURE:
-        attempts = ((match.start(), source.block_end(match.start())) for match in _TRY.finditer(source.code))
-        spans += [(start, end) for start, end in attempts if _is_swallowed(source, end)]
-    disjoint: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if not disjoint or start >= disjoint[-1][1]:
-            disjoint.append((start, end))
-    return disjoint
-
-
-def _is_swallowed(source: Source, end: int) -> bool:
-    """Whether the handlers after a `try` block catch a failed assertion, and let the test go on."""
-    while handler := _HANDLER.match(source.code, end):
-        body, end = source.find(":{", handler.end()), source.block_end(handler.end())
-        if re.search(_CATCHES_FAILURE[source.language], source.code[handler.end() : min(body, handler.end() + 300)]):
-            return not _FAILS_AGAIN.search(source.code, body, min(end, body + 2000))
-    return False
-
-
-def _outermost(source: Source, header: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    done = 0
-    while match := header.search(source.code, done):
-        done = max(source.block_end(match.start()), match.end())
-        yield match
-
-
-def _rows(source: Source) -> Iterator[tuple[int, int]]:
-    done = 0
-    while match := _TABLE.search(source.code, done):
-        bracket = match.end() - 1
-        done = source.closing[bracket]
-        if match[0].endswith(("struct {", "struct{")):  # Go declares the fields, then lists the rows
-            bracket = done
-        if bracket in source.closing:
-            done = source.closing[bracket]
-            yield from source.items(bracket)
-    done = 0
-    while match := _ROW_ATTRIBUTE.search(source.code, done):
-        done = source.closing[match.start() + 1]
-        yield match.start(), done
+    return re.split(r" (?:,|===?|is|\. (?:to|is)[A-Z.]?\w*+(?: \. \w++)*+) ", compared)

@@ -1,30 +1,24 @@
-"""Which files are tests, which part of a change is tests, and the guards of the `test` and `refactor` tasks."""
+"""Which part of a change is tests and which is source, and the guards of the `test` and `refactor` tasks."""
 
+import logging
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from pathlib import PurePosixPath
+from collections.abc import Callable, Iterable, Sequence
 
+from fixwright.ecosystems.languages import is_test, language_of
 from fixwright.values.change import FileChange
-from fixwright.verify.testcases import Assertion, Case, cases, inline_tests
+from fixwright.verify.inline_tests import examples, with_old_code, with_old_tests
+from fixwright.verify.testcases import Assertion, Suite, gaps, inline_tests, newly_unparsed, suite_of
 from fixwright.verify.testsource import Source, versions, words
 
-_TEST_FOLDER = re.compile(
-    r"(?i:tests?|__(?:tests?|mocks|snapshots|fixtures)__|test[-_]?(?:data|suite|utils?|helpers?|fixtures|support|cases)"
-    r"|(?:unit|integration|functional|acceptance|e2e|runtime)[-_]?tests?|e2e|cypress|tests?[-_]\w+|.+[._-]tests)"
-    r"|[a-z]\w*Test|\w+Tests|.+\.Test"
-)
-_TEST_NAME = re.compile(
-    r"^(?:conftest\.py|tests?\.(?:py|rs|[cm]?[jt]s)|test_?(?:utils?|helpers?)\.\w+|setupTests\.\w+|(?:jest"
-    r"|vitest)\.setup\.\w+)$"
-    r"|^test_.*\.(?:py|rb|c|cc|cpp|sh|lua|R)$|^test-.*\.(?:[cm]?[jt]s|sh|R)$|_(?:tests?|unittest)\.(?!ya?ml|md|txt)\w+$"
-    r"|_spec\.(?:rb|lua|[jt]s)$|[.-](?:test|spec|cy|test-d|e2e)\.[cm]?[jt]sx?$|\.(?:snap|ambr|golden|bats|feature)$"
-    r"|\w(?:Tests?|TestCase|(?<![A-Z])IT)\.(?:java|kt|scala|groovy|cs|swift|php)$"
-)
-# Folders that hold tests in some projects, and specifications or application data in others.
-_SPEC_CODE = re.compile(r"(?:^|/)specs?/(?:fixtures/|support/|.*(?:\.(?:rb|lua|cr)|[Ss]pec\.\w+)$)")
+__all__ = ["is_test", "outside_tests", "source_only", "tests_only", "touched_assertions"]
+
+# Given some text, the paths of the repository's files that hold it, as `git grep -lF` lists them.
+Mentions = Callable[[str], Iterable[str]]
+
 _EXPECTED_OUTPUT = re.compile(r"(?i)snapshots?_*/|testdata/|golden|expected|\.(?:snap|ambr|stderr|stdout|out|feature)$")
+_OFTEN_TEST_DATA = re.compile(r"(?i)(?:^|[/._-])(?:fixtures?|snapshots?|goldens?|expected|cassettes)[/._-]|\.expected$")
 _DEFINED = re.compile(
     r"\b(?:def|fn|func(?: \([^()\n]{0,100}\))?|function|class|struct|enum|type|interface|const) (\w++)"
     r"|^(\w++) ?=|\b(?:public|protected|static) [^\n(=]{0,100}?\b(\w++)\(",
@@ -32,42 +26,23 @@ _DEFINED = re.compile(
 )
 
 
-def is_test(path: str) -> bool:
-    """Whether the file is test code, a test helper, a fixture or a snapshot."""
-    *folders, name = path.split("/")
-    if path.startswith(".github/workflows/") or "/src/main/" in f"/{path}":
-        return False
-    return any(map(_TEST_FOLDER.fullmatch, folders)) or bool(_TEST_NAME.search(name) or _SPEC_CODE.search(path))
-
-
-def cases_in(source: Source) -> list[Case]:
-    """The cases of a test file, or of the tests inside a Rust source file."""
-    if is_test(source.path):
-        return cases(source) if source.language else []
-    spans = inline_tests(source)
-    if not spans:
-        return []
-    *found, rest = cases(source)
-    inside = bytearray(len(source.text))
-    for start, end in spans:
-        inside[start:end] = b"\1" * (end - start)
-    rest.assertions = [assertion for assertion in rest.assertions if inside[assertion.start]]
-    return [*found, rest]
-
-
-def tests_only(changes: Sequence[FileChange]) -> list[FileChange]:
-    """The part of a change that is tests, to run without the rest; empty if it tests nothing new."""
-    part = [tests for change in changes if (tests := change if is_test(change.path) else _inline_part(change))]
+def tests_only(changes: Sequence[FileChange], mentions: Mentions | None = None) -> list[FileChange]:
+    """The part of a change that is tests and expected data, to run without the rest; empty if it tests nothing new."""
+    whole = _test_side(changes, mentions)
+    part = list(filter(None, (change if change.path in whole else with_old_code(change) for change in changes)))
     pairs = [versions(change) for change in part]
     before, after = _tested(old for old, _ in pairs), _tested(new for _, new in pairs)
     if not after - before:
         return []
     renamed = _renamed(changes, words(" ".join(before)) - words(" ".join(after)))
-    before, after = (
-        {re.sub(r"\w+", lambda word: "_" if word[0] in renamed else word[0], text) for text in texts}
-        for texts in (before, after)
-    )
-    return part if after - before else []
+    return part if _without(renamed, after) - _without(renamed, before) else []
+
+
+def source_only(changes: Sequence[FileChange], mentions: Mentions | None = None) -> list[FileChange]:
+    """The change with every test, and all expected data, in its starting form."""
+    whole = _test_side(changes, mentions)
+    part = [with_old_tests(change) for change in changes if change.path not in whole]
+    return [change for change in part if (change.before, change.old_mode) != (change.after, change.new_mode)]
 
 
 def outside_tests(change: FileChange) -> str | None:
@@ -75,13 +50,13 @@ def outside_tests(change: FileChange) -> str | None:
     if is_test(change.path):
         return None
     old, new = versions(change)
-    if old.language != "rust":
+    if not old.language or "@inline" not in old.language.query:
         return (
             f"{change.path} is not a test file, and this task may change only tests. Put the tests in the project's "
             "test files, and describe any fault that you find in the code instead of fixing it."
         )
-    if change.old_mode == change.new_mode and _filled_lines(old) == _filled_lines(new):
-        return None
+    if change.old_mode == change.new_mode and _lines_outside_tests(old) == _lines_outside_tests(new):
+        return _unparsed(suite_of(old), suite_of(new))
     return (
         f"This changes {change.path} outside its `#[cfg(test)]` module, and this task may change only tests. "
         "Keep the edit inside that module, and describe any fault that you find in the code instead of fixing it."
@@ -90,35 +65,59 @@ def outside_tests(change: FileChange) -> str | None:
 
 def touched_assertions(change: FileChange) -> str | None:
     """Why a task that must keep behaviour cannot make this change. Further assertions are welcome."""
-    old, new = versions(change)
+    old, new = map(suite_of, versions(change))
     advice = "A refactoring must pass the tests as they are: restore it, and change the code under test instead."
-    if _is_expected_output(old) and change.before not in (None, change.after):
+    is_expected_output = is_test(change.path) and not old.source.language and _EXPECTED_OUTPUT.search(change.path)
+    if is_expected_output and change.before not in (None, change.after):
         return f"This changes the expected output in {change.path}. {advice}"
     kept = Counter(_live_assertions(new))
     for assertion, in_test in _live_assertions(old):
         kept[assertion, in_test] -= 1
         if kept[assertion, in_test] < 0:
-            where = f"line {old.line_number(assertion.start)} of {change.path}"
+            where = f"line {old.source.line_number(assertion.start)} of {change.path}"
             return f"This changes or disables the assertion on {where}. {advice}"
-    return None
+    return _unparsed(old, new)
 
 
-def _live_assertions(source: Source) -> list[tuple[Assertion, bool]]:
+def _unparsed(old: Suite, new: Suite) -> str | None:
+    offset = newly_unparsed(old, new)
+    if offset is None:
+        return None
+    where = f"Line {new.source.line_number(offset)} of {new.source.path}"
+    return f"{where} cannot be parsed, so the tests there cannot be compared. Correct it, or use plainer syntax."
+
+
+def _live_assertions(suite: Suite) -> list[tuple[Assertion, bool]]:
     """Each assertion, and whether it is in a test that runs."""
-    return [(assertion, case.runs and bool(case.name)) for case in cases_in(source) for assertion in case.assertions]
+    return [(assertion, case.runs and bool(case.name)) for case in suite.cases for assertion in case.assertions]
 
 
-def _is_expected_output(source: Source) -> bool:
-    return is_test(source.path) and not source.language and bool(_EXPECTED_OUTPUT.search(source.path))
+def _test_side(changes: Sequence[FileChange], mentions: Mentions | None) -> set[str]:
+    """The paths of the files that belong to the tests as a whole."""
+
+    def readers(name: str) -> set[str]:
+        changed = [change.path for change in changes if name.encode(errors="replace") in (change.after or b"")]
+        return set(filter(language_of, [*changed, *(mentions(name) if mentions else ())]))
+
+    return {change.path for change in changes if _belongs_to_tests(change.path, readers)}
+
+
+def _belongs_to_tests(path: str, readers: Callable[[str], set[str]]) -> bool:
+    if language_of(path):
+        return is_test(path)
+    if is_test(path):  # its bare name, such as config.json, may well be that of a file which the source reads
+        return all(map(is_test, readers(path)))
+    found = readers(posixpath.basename(path))
+    logging.getLogger(__name__).debug("%s is expected data only if no source names it; named by %s", path, found)
+    return all(map(is_test, found)) if found else bool(_OFTEN_TEST_DATA.search(path))
 
 
 def _tested(sources: Iterable[Source]) -> set[str]:
     """What these files put to the test, in a form that moving and reformatting do not alter."""
     found: set[str] = set()
     for source in sources:
-        if _is_expected_output(source):
-            found.add(source.text)
-        for case in cases_in(source):
+        found.update(examples(source.text) if source.language else [source.text])
+        for case in suite_of(source).cases:
             found.update([case.body], (assertion.tokens for assertion in case.assertions))
     return found - {""}
 
@@ -129,30 +128,15 @@ def _renamed(changes: Sequence[FileChange], unused: set[str]) -> set[str]:
     for change in changes:
         for names, source in zip((before, after), versions(change), strict=True):
             if source.language and source.text and not is_test(source.path):
-                names.update(map("".join, _DEFINED.findall(source.code)), [PurePosixPath(source.path).stem])
+                names.update(map("".join, _DEFINED.findall(source.code)))
+                names.add(posixpath.splitext(posixpath.basename(source.path))[0])
     return before ^ after | before & unused
 
 
-def _around_tests(source: Source) -> list[str]:
-    edges = [0, *(edge for span in inline_tests(source) for edge in span), len(source.text)]
-    return [source.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+def _without(names: set[str], texts: set[str]) -> set[str]:
+    return {re.sub(r"\w+", lambda word: "_" if word[0] in names else word[0], text) for text in texts}
 
 
-def _filled_lines(source: Source) -> list[str]:
-    return [line for line in "".join(_around_tests(source)).split("\n") if line.strip()]
-
-
-def _inline_part(change: FileChange) -> FileChange | None:
-    """A Rust file as it was, with its tests as they are now."""
-    old, new = versions(change)
-    if change.before is None or change.after is None:
-        return None
-    old_tests, new_tests = ([source.text[start:end] for start, end in inline_tests(source)] for source in (old, new))
-    if old_tests == new_tests:
-        return None
-    rest = _around_tests(old)
-    if len(old_tests) == len(new_tests):
-        text = "".join(code + tests for code, tests in zip(rest, [*new_tests, ""], strict=True))
-    else:
-        text = "\n\n".join(["".join(rest).rstrip(), *new_tests]) + "\n"
-    return replace(change, after=text.encode(), new_mode=change.old_mode)
+def _lines_outside_tests(source: Source) -> list[str]:
+    text = "".join(source.text[start:end] for start, end in gaps((0, len(source.text)), inline_tests(source)))
+    return [line for line in text.split("\n") if line.strip()]

@@ -1,100 +1,113 @@
-"""Just enough syntax to read tests: what is code, string or comment, and where a statement or block ends.
+"""One version of a file as the guards read it: its code apart from comments and strings, and what its query finds.
 
-Files may be broken or half-edited, so nothing here fails, and every pattern takes time in proportion to its input.
+Files may be broken or half-edited, so nothing here fails. Brackets are paired in the text and not in the tree, so that
+they also hold inside a macro, in code that the grammar cannot parse, and in a language that has no grammar.
 """
 
 import re
-import sys
-from bisect import bisect_right
-from functools import cache, cached_property
-from itertools import pairwise
-from pathlib import PurePosixPath
-from typing import NamedTuple
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from functools import cached_property
 
+from fixwright.ecosystems.languages import LANGUAGES, language_of, parse
+from fixwright.syntax import Parsed, Span
 from fixwright.values.change import FileChange
 
-LANGUAGES = {
-    f".{suffix}": language
-    for language, suffixes in {
-        "python": "py pyi",
-        "js": "js jsx mjs cjs ts tsx mts cts vue svelte astro",
-        "go": "go",
-        "rust": "rs",
-        "java": "java kt kts groovy gradle scala",
-        "braces": "c h cc cpp cxx hpp cs swift php dart m mm zig",
-        "script": "rb ex exs sh bash bats pl t r jl lua",
-    }.items()
-    for suffix in suffixes.split()
-}
+Captures = dict[str, Span]
 
-_DOUBLE = r'"(?:[^"\\\n]++|\\.)*+"?'
-_SINGLE = r"'(?:[^'\\\n]++|\\.)*+'?"
-_TRIPLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'
-_CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
-_SLASHES = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
-_JS_PATTERN = r"(?:(?<=[(,=:\[!&|?])|(?<=[(,=:\[!&|?>] ))/(?![>\s])(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?"
-_TEMPLATE = r"""`(?:[^`\\$]++|\\.|\$\{(?:[^{}'"`]|'[^']{0,99}'|"[^"]{0,99}"|`[^`]{0,99}`){0,200}+\}|\$)*+`?"""
-_COMMENTS_AND_STRINGS = {
-    "python": (r"#[^\n]*+", _TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE),
-    "js": (rf"(?<!\w:){_SLASHES}|<!--[^>\n]*+>?", _DOUBLE, rf"(?<!\w){_SINGLE}", _TEMPLATE, _JS_PATTERN),
-    "go": (_SLASHES, _DOUBLE, _CHARACTER, r"`[^`]*+`?"),
-    "rust": (_SLASHES, r'\bb?r(\#{0,9})".*?(?:"\2|\Z)', r'"(?:[^"\\]++|\\.)*+"?', _CHARACTER),
-    "java": (_SLASHES, _TRIPLE, _DOUBLE, _SINGLE),
-    "braces": (_SLASHES, _DOUBLE, _SINGLE),
-    "script": (r"(?<!\S)#[^\n]*+", _DOUBLE, _SINGLE),
-}
-_WORD = re.compile(r"\w+")
+STRING = r'" *+"'  # as `Source.code` shows one
+_UNPARSED_STRING = r'''"""(?s:.*?)(?:"""|\Z)|"(?:[^"\\\n]++|\\(?s:.))*+"?|(?<!\w)'(?:[^'\\\n]++|\\(?s:.))*+'?'''
 # Brackets count only beside arithmetic and commas only between items, since formatters add and drop the others.
-_TOKEN = re.compile(r'" *+"|\w+|\(\)|\)(?=\s*+[-+*/%])|(?<=[-*/%] )\(|,(?!\s*+(?:[)\]}]|$))|[^\w\s(),;\\]')
+_TOKEN = re.compile(
+    rf"{STRING}|\w+|[=!<>]=+|\|\||\(\)|\)(?=\s*+[-+*/%])|(?<=[-*/%] )\(|,(?!\s*+(?:[)\]}}]|$))|[^\w\s(),;\\]"
+)
 _GOES_ON = re.compile(r"(?<=\\)\n|\n\s{0,200}+\.(?!\.)|(?<=\.)(?<!\.\.)\n")
+_ITEM_END = re.compile(r"[,()\[\]{}]")
+_STATEMENT_END = re.compile(r"[;\n()\[\]{}]")
 _LONGEST_LINE = 400
 
 
-class Block(NamedTuple):
-    """A Python statement with all that is indented under it."""
-
-    end: int
-    parent: int | None
-
-
 class Source:
-    """One version of a file. `text`, `plain` and `code` are equally long, so an offset holds in all three."""
+    """`text`, `plain` and `code` are equally long, so an offset holds in all three."""
 
-    def __init__(self, path: str, content: bytes | None, language: str = "") -> None:
+    def __init__(self, path: str, content: bytes | None, read_as: str = "") -> None:
+        """`read_as` names the language, for a file whose path does not."""
         self.path = path
-        self.language = language or LANGUAGES.get(PurePosixPath(path).suffix.lower(), "")
+        self.language = next((each for each in LANGUAGES if each.name == read_as), None) or language_of(path)
         self.text = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
     @cached_property
-    def _lexemes(self) -> list[tuple[int, int, bool]]:
-        if not self.language:
-            return []
-        comment, *strings = _COMMENTS_AND_STRINGS[self.language]
-        found = re.finditer("|".join([f"({comment})", *strings]), self.text, re.DOTALL)
-        return [(*match.span(), match[1] is not None) for match in found]
+    def parsed(self) -> Parsed | None:
+        """Each character is given as one byte, so that the tree's offsets are those of `text`."""
+        return parse(self.path, re.sub(r"[^\0-\x7f]", "_", self.text).encode())
 
     @cached_property
-    def comments(self) -> list[tuple[int, int]]:
-        return [(start, end) for start, end, is_comment in self._lexemes if is_comment]
+    def _comments_and_strings(self) -> tuple[list[Span], list[Span]]:
+        if not self.language:
+            return [], []
+        if self.parsed:
+            return self.parsed.comments, self.parsed.strings
+        found = list(re.finditer(f"({self.language.comment})|{_UNPARSED_STRING}", self.text))
+        return [match.span() for match in found if match[1]], [match.span() for match in found if not match[1]]
+
+    @property
+    def comments(self) -> list[Span]:
+        return self._comments_and_strings[0]
 
     @cached_property
     def plain(self) -> str:
         """The text with its comments blanked."""
-        return self._blanked(strings=False)
+        parts, done = [], 0
+        for start, end in self.comments:
+            parts += [self.text[done:start], "".ljust(end - start)]
+            done = end
+        return "".join(parts) + self.text[done:]
 
     @cached_property
     def code(self) -> str:
         """The text with its comments, and the insides of its strings, blanked."""
-        return self._blanked(strings=True)
-
-    def _blanked(self, strings: bool) -> str:
         parts, done = [], 0
-        for start, end, is_comment in self._lexemes:
-            if is_comment or strings:
-                size = end - start
-                parts += [self.text[done:start], " " * size if is_comment else '"'.ljust(size - 1) + '"' * (size > 1)]
-                done = end
-        return "".join(parts) + self.text[done:]
+        for start, end in self._comments_and_strings[1]:
+            parts += [self.plain[done:start], '"'.ljust(end - start - 1) + '"' if end - start > 1 else "_"]
+            done = end
+        return "".join(parts) + self.plain[done:]
+
+    @cached_property
+    def _matches(self) -> dict[str, list[Captures]]:
+        if not self.language:
+            return {}
+        found: list[Captures] = []
+        unparsed = [(0, len(self.text))]
+        if self.parsed:
+            for match in self.parsed.matches(self.language.query):
+                found.append({name: node.byte_range for name, node in match.items()})
+            unparsed = [captures["unparsed"] for captures in found if "unparsed" in captures]
+        for pattern in map(re.compile, self.language.patterns):
+            found += [self._groups(each) for span in unparsed for each in pattern.finditer(self.code, *span)]
+        by_name = defaultdict(list)
+        for captures in found:
+            for name in captures:
+                by_name[name].append(captures)
+        for name, matches in by_name.items():
+            matches.sort(key=lambda captures: captures[name][0])
+        return by_name
+
+    def _groups(self, match: re.Match[str]) -> Captures:
+        spans = {name: match.span(name) for name, text in match.groupdict().items() if text}
+        return {name: (start, self.closing.get(end - 1, end)) for name, (start, end) in spans.items()}
+
+    def matches(self, name: str) -> list[Captures]:
+        """The matches of the language's query that have this capture, in order."""
+        return self._matches.get(name, [])
+
+    def spans(self, name: str, start: int = 0, end: int | None = None) -> list[Span]:
+        """The captures of this name that begin between two offsets."""
+        matches = self.matches(name)
+        if not matches:
+            return []
+        edges = (start, len(self.text) if end is None else end)
+        first, last = (bisect_left(matches, edge, key=lambda captures: captures[name][0]) for edge in edges)
+        return [captures[name] for captures in matches[first:last]]
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -103,7 +116,7 @@ class Source:
     def line_number(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 
-    def line_span(self, offset: int) -> tuple[int, int]:
+    def line_span(self, offset: int) -> Span:
         """The line at `offset`; of a very long line, only the part around it."""
         number = self.line_number(offset)
         start, end = self._line_starts[number - 1], self._line_starts[number] - 1
@@ -112,10 +125,14 @@ class Source:
     def line(self, offset: int) -> str:
         return self.text[slice(*self.line_span(offset))].strip()
 
+    def plain_line(self, offset: int) -> str:
+        """The line at `offset`, as `lines` has it."""
+        return squeezed(self.plain[slice(*self.line_span(offset))])
+
     @cached_property
     def lines(self) -> list[str]:
         """The lines that hold code, without comments or spacing."""
-        return [squeezed for line in self.plain.split("\n") if (squeezed := " ".join(line.split()))]
+        return list(filter(None, map(squeezed, self.plain.split("\n"))))
 
     @cached_property
     def closing(self) -> dict[int, int]:
@@ -128,53 +145,27 @@ class Source:
                 pairs[opened.pop()] = match.end()
         return pairs | dict.fromkeys(opened, len(self.code))
 
-    def find(self, characters: str, offset: int, limit: int = sys.maxsize) -> int:
-        """The first of `characters` at this depth of brackets, or else where the enclosing bracket closes."""
-        while match := _or_bracket(characters).search(self.code, offset, limit):
-            if match[0] in characters or match.start() not in self.closing:
+    def _next(self, separator: re.Pattern[str], offset: int, limit: int) -> int:
+        """The next separator at this depth of brackets, or else where the enclosing bracket closes."""
+        while match := separator.search(self.code, offset, limit):
+            if match.start() not in self.closing:
                 return match.start()
             offset = self.closing[match.start()]
-        return min(limit, len(self.code))
+        return limit
 
-    def statement_end(self, offset: int, limit: int = sys.maxsize) -> int:
-        while _GOES_ON.match(self.code, end := self.find(";\n", offset, limit)):
-            offset = end + 1
+    def statement_end(self, offset: int, limit: int) -> int:
+        end = self._next(_STATEMENT_END, offset, limit)
+        while end < limit and _GOES_ON.match(self.code, end):
+            end = self._next(_STATEMENT_END, end + 1, limit)
         return end
 
-    def block_end(self, offset: int) -> int:
-        """The end of the function, class or compound statement whose header starts at `offset`."""
-        if self.language == "python":
-            return self.blocks[offset].end if offset in self.blocks else self.line_span(offset)[1]
-        brace = self.find("{;", offset)
-        return self.closing.get(brace, min(brace + 1, len(self.code)))
-
-    @cached_property
-    def blocks(self) -> dict[int, Block]:
-        """Python's statements, by the offset of their first character."""
-        blocks: dict[int, Block] = {}
-        opened: list[tuple[int, int]] = []
-        first_character, end = re.compile(r"^[ \t]*+(?=\S)|\Z", re.MULTILINE), 0
-        while match := first_character.search(self.code, end):
-            while opened and opened[-1][0] >= len(match[0]):
-                start = opened.pop()[1]
-                blocks[start] = Block(end, opened[-1][1] if opened else None)
-            if match.end() == len(self.code):
-                break
-            opened.append((len(match[0]), match.end()))
-            end = max(self.statement_end(match.end()), match.end() + 1)
-        return blocks
-
-    @cached_property
-    def before(self) -> dict[int, int]:
-        """For each Python statement, the one written before it."""
-        return {later: earlier for earlier, later in pairwise(sorted(self.blocks))}
-
-    def items(self, bracket: int) -> list[tuple[int, int]]:
+    def items(self, bracket: int) -> list[Span]:
         """The comma-separated items inside the bracket at this offset."""
         spans, start = [], bracket + 1
-        while start < self.closing[bracket]:
-            end = self.find(",", start)
-            if item := self.code[start:end].lstrip():
+        while start < self.closing.get(bracket, 0):
+            end = self._next(_ITEM_END, start, len(self.code))
+            item = self.code[start:end].lstrip()
+            if item:
                 spans.append((end - len(item), end))
             start = end + 1
         return spans
@@ -182,21 +173,38 @@ class Source:
     def tokens(self, start: int, end: int) -> str:
         """A stretch of code in a form that a formatter does not alter."""
         found = _TOKEN.finditer(self.code, start, end)
-        return " ".join(self._string(*match.span()) if match[0][0] == '"' else match[0] for match in found)
+        return " ".join([self._string(*match.span()) if match[0][0] == '"' else match[0] for match in found])
 
     def _string(self, start: int, end: int) -> str:
-        content = self.text[start:end].strip("\"'`").replace("\\'", "'").replace('\\"', '"')
+        written = self.text[start:end]
+        if written[-1] not in "\"'`#/":  # text in markup, which a formatter wraps
+            written = squeezed(written)
+        content = re.sub(r"""\\(?=["'])|^["'`]+|["'`]+$|(?<=^\w)["']+""", "", written)
         return '"' + content.replace(" ", "\N{OPEN BOX}") + '"'
 
 
-@cache
-def _or_bracket(characters: str) -> re.Pattern[str]:
-    return re.compile(rf"[{characters}()\[\]{{}}]")
+class Region:
+    """The parts of a file that some spans cover."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        self._starts = sorted(start for start, _ in spans)
+        self._ends = sorted(end for _, end in spans)
+
+    def depth(self, offset: int) -> int:
+        """How many of the spans hold this offset."""
+        return bisect_right(self._starts, offset) - bisect_right(self._ends, offset)
+
+    def __contains__(self, offset: int) -> bool:
+        return self.depth(offset) > 0
 
 
-def versions(change: FileChange, language: str = "") -> tuple[Source, Source]:
-    return Source(change.path, change.before, language), Source(change.path, change.after, language)
+def versions(change: FileChange) -> tuple[Source, Source]:
+    return Source(change.path, change.before), Source(change.path, change.after)
 
 
 def words(text: str) -> set[str]:
-    return set(_WORD.findall(text))
+    return set(re.findall(r"\w+", text))
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())

@@ -1,32 +1,40 @@
-"""What each language's source and tests look like."""
+"""What each language's source, tests and checks look like."""
 
 import posixpath
 import re
+from collections.abc import Callable
+from functools import cache
 
-from fixwright.ecosystems.languages import c, go, java, node, python, rust
+from fixwright.ecosystems.languages import c, go, java, node, other, python, rust
+from fixwright.ecosystems.languages.language import Language
 from fixwright.syntax import Grammar, Parsed
 
-LANGUAGES = (python.LANGUAGE, node.LANGUAGE, go.LANGUAGE, rust.LANGUAGE, java.LANGUAGE, c.LANGUAGE)
+LANGUAGES = (
+    python.LANGUAGE,
+    node.LANGUAGE,
+    go.LANGUAGE,
+    rust.LANGUAGE,
+    java.LANGUAGE,
+    c.LANGUAGE,
+    other.BRACES,
+    other.SCRIPT,
+    other.ANY,
+)
 
-_GRAMMARS = {suffix: grammar for language in LANGUAGES for grammar in language.grammars for suffix in grammar.suffixes}
-_TEST_FOLDER = re.compile(
-    r"(?i:tests?|__(?:tests?|mocks|snapshots|fixtures)__|test[-_]?(?:data|suite|utils?|helpers?|fixtures|support|cases)"
-    r"|(?:unit|integration|functional|acceptance|e2e|runtime)[-_]?tests?|e2e|cypress|tests?[-_]\w+|.+[._-]tests)"
-    r"|[a-z]\w*Test|\w+Tests|.+\.Test"
-)
-_TEST_NAME = re.compile(
-    r"^(?:conftest\.py|tests?\.(?:py|rs|[cm]?[jt]s)|test_?(?:utils?|helpers?)\.\w+|setupTests\.\w+|(?:jest"
-    r"|vitest)\.setup\.\w+)$"
-    r"|^test_.*\.(?:py|rb|c|cc|cpp|sh|lua|R)$|^test-.*\.(?:[cm]?[jt]s|sh|R)$|_(?:tests?|unittest)\.(?!ya?ml|md|txt)\w+$"
-    r"|_spec\.(?:rb|lua|[jt]s)$|[.-](?:test|spec|cy|test-d|e2e)\.[cm]?[jt]sx?$|\.(?:snap|ambr|golden|bats|feature)$"
-    r"|\w(?:Tests?|TestCase|(?<![A-Z])IT)\.(?:java|kt|scala|groovy|cs|swift|php)$"
-)
-# Folders that hold tests in some projects, and specifications or application data in others.
-_SPEC_CODE = re.compile(r"(?:^|/)specs?/(?:fixtures/|support/|.*(?:\.(?:rb|lua|cr)|[Ss]pec\.\w+)$)")
+
+def in_any_language(pattern: Callable[[Language], str]) -> str:
+    """One pattern that matches what that of any language does."""
+    return "(?:" + "|".join(filter(None, map(pattern, LANGUAGES))) + ")"
 
 
 def grammar_of(path: str) -> Grammar | None:
-    return _GRAMMARS.get(posixpath.splitext(path)[1].lower())
+    suffix = _suffix(path)
+    return next((grammar for each in LANGUAGES for grammar in each.grammars if suffix in grammar.suffixes), None)
+
+
+def language_of(path: str) -> Language | None:
+    suffix, grammar = _suffix(path), grammar_of(path)
+    return next((each for each in LANGUAGES if grammar in each.grammars or suffix in each.suffixes), None)
 
 
 def parse(path: str, content: bytes) -> Parsed | None:
@@ -37,7 +45,15 @@ def parse(path: str, content: bytes) -> Parsed | None:
 
 def is_test(path: str) -> bool:
     """Whether the file is test code, a test helper, a fixture or a snapshot."""
-    *folders, name = path.split("/")
     if path.startswith(".github/workflows/") or "/src/main/" in f"/{path}":
         return False
-    return any(map(_TEST_FOLDER.fullmatch, folders)) or bool(_TEST_NAME.search(name) or _SPEC_CODE.search(path))
+    return bool(_test_paths().search(f"/{path}"))
+
+
+@cache
+def _test_paths() -> re.Pattern[str]:
+    return re.compile(in_any_language(lambda language: language.test_paths))
+
+
+def _suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()

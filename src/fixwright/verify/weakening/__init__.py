@@ -4,21 +4,25 @@ from collections.abc import Collection, Sequence
 
 from fixwright.values.change import FileChange, Weakening
 from fixwright.verify.weakening.collection import uncollected_tests
-from fixwright.verify.weakening.commands import neutered_scripts
+from fixwright.verify.weakening.commands import weakened_scripts
 from fixwright.verify.weakening.configuration import loosened_settings
 from fixwright.verify.weakening.diff import Diff
-from fixwright.verify.weakening.hollowing import weakened_tests
+from fixwright.verify.weakening.looser_assertions import loosened_tests
+from fixwright.verify.weakening.lost_tests import lost_tests, unlinked_modules, unparsed_tests
 from fixwright.verify.weakening.markers import added_markers
 from fixwright.verify.weakening.substitutes import shadowed_imports, supplied_checks
 
 _RULES = (
-    neutered_scripts,
+    weakened_scripts,
     loosened_settings,
     supplied_checks,
     shadowed_imports,
     uncollected_tests,
-    weakened_tests,
+    unlinked_modules,
+    lost_tests,
+    loosened_tests,
     added_markers,
+    unparsed_tests,
 )
 
 

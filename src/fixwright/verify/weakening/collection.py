@@ -4,34 +4,19 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
+from fixwright.ecosystems.languages import LANGUAGES
+from fixwright.ecosystems.languages.language import TestSearch
 from fixwright.values.change import Weakening
-from fixwright.verify.weakening.diff import Diff, finding
-from fixwright.verify.weakening.hollowing import HIDES
-
-
-class _Runner(NamedTuple):
-    command: str
-    collects: str  # matches a whole path, from the folder in which the search starts
-    packages_only: bool = False  # it enters only folders that hold an `__init__.py`
-
-
-_JS = r"\.[cm]?[jt]sx?"
-_RUNNERS = (
-    _Runner(r"-m unittest", r"(?:.*/)?test\w*\.py", packages_only=True),
-    _Runner(r"py\.?test", r"(?:(?!\.|(?:build|dist|venv|node_modules)/)[^/]++/)*+[^/]*\.py"),
-    _Runner(r"go test(?=.*\.\.\.)", r"(?:(?![._]|testdata/)[^/]++/)*+(?![._])[^/]*_test\.go"),
-    _Runner(r"go test(?!.*\.\.\.)", r"(?![._])[^/]*_test\.go"),
-    _Runner(r"jest|vitest|mocha|node --test", rf".*{_JS}"),
-    _Runner(r"mvnw?|gradlew?", r"(?:.*/)?src/\w*[tT]est/(?!resources/).*\.(?:java|kt|groovy|scala)"),
-)
+from fixwright.verify.weakening.diff import HIDES, Diff, finding
 
 
 class _Search(NamedTuple):
     """One command of the check that looks for tests."""
 
-    runner: _Runner
+    runner: TestSearch
     arguments: list[str]
 
     def starts(self, base: str, places: Collection[str]) -> list[str]:
@@ -49,48 +34,56 @@ class _Search(NamedTuple):
 
     def _reaches(self, start: str, path: str, tree: Collection[str]) -> bool:
         matches = bool(re.fullmatch(self.runner.collects, path.removeprefix(start)))
-        if not self.runner.packages_only:
+        if not self.runner.package_file:
             return matches
-        if pattern := re.search(r"(?<!\S)(?:-p|--pattern) (\S+)", " ".join(self.arguments)):
+        pattern = re.search(r"(?<!\S)(?:-p|--pattern) (\S+)", " ".join(self.arguments))
+        if pattern:
             matches = fnmatchcase(posixpath.basename(path), pattern[1])
-        return matches and all(f"{folder}__init__.py" in tree for folder in _folders(path) if len(folder) > len(start))
+        entered = [folder for folder in _folders(path) if len(folder) > len(start)]
+        return matches and all(folder + self.runner.package_file in tree for folder in entered)
 
 
-def uncollected_tests(diff: Diff) -> Iterator[Weakening]:
-    searches = [
-        _Search(runner, re.findall(r"[^\s'\"=]+", arguments))
-        for runner in _RUNNERS
-        for arguments in re.findall(rf"(?<![\w.-])(?:{runner.command})(?![\w./-])([^\n;&|]*)", diff.scripts)
-    ]
-    moves = {
-        (old.source.path, new.source.path): new
-        for old, new in (reversed(diff.successors.items()) if searches else ())
-        if new and old.source.path != new.source.path
-    }
-    unpacked = sorted(path for path in diff.deleted if searches and posixpath.basename(path) == "__init__.py")
-    if not moves and not unpacked:
-        return
-    before, after = diff.old_paths, diff.old_paths - diff.deleted | diff.created
-    places = {".", *before, *after, *(folder[:-1] for path in before | after for folder in _folders(path))}
+class _Reach:
+    """What the check's commands find, before and after the change."""
 
-    def is_lost(old: str, new: str) -> bool:
-        # The check may run in any folder above the test: the topmost from which it found the test is taken.
+    def __init__(self, diff: Diff) -> None:
+        self.searches = [
+            _Search(runner, re.findall(r"[^\s'\"=]+", arguments))
+            for language in LANGUAGES
+            for runner in language.searches
+            for arguments in re.findall(rf"(?<![\w.-])(?:{runner.command})(?![\w./-])([^\n;&|]*)", diff.scripts)
+        ]
+        self.before, self.after = diff.old_paths, diff.old_paths - diff.deleted | diff.created
+
+    @cached_property
+    def _places(self) -> set[str]:
+        files = self.before | self.after
+        return {".", *files, *(folder[:-1] for path in files for folder in _folders(path))}
+
+    def loses(self, old: str, new: str) -> bool:
+        """The check may run in any folder above the test: the topmost from which it found the test is taken."""
         for base in _folders(old):
-            if any(search.finds(new, base, after, places) for search in searches):
+            if any(search.finds(new, base, self.after, self._places) for search in self.searches):
                 return False
-            if any(search.finds(old, base, before, places) for search in searches):
+            if any(search.finds(old, base, self.before, self._places) for search in self.searches):
                 return True
-            if any(search.starts(base, places) for search in searches):
+            if any(search.starts(base, self._places) for search in self.searches):
                 break
         return False
 
-    for (old, new), case in moves.items():
-        if is_lost(old, new):
+
+def uncollected_tests(diff: Diff) -> Iterator[Weakening]:
+    reach = _Reach(diff)
+    first_moved = {(old.source.path, new.source.path): new for old, new in reversed(diff.rewritten)}
+    for (old, new), case in first_moved.items():
+        if old != new and reach.loses(old, new):
             yield finding(case.source, case.start, HIDES)
-    for marker in unpacked:
-        folder = marker.removesuffix("__init__.py")
-        if any(path.startswith(folder) and is_lost(path, path) for path in before & after):
-            yield Weakening(marker, 1, HIDES, "")
+    package_files = {search.runner.package_file for search in reach.searches}
+    for marker in diff.deleted:
+        if posixpath.basename(marker) in package_files:
+            inside = (path for path in reach.before & reach.after if path.startswith(_folders(marker)[-1]))
+            if any(reach.loses(path, path) for path in inside):
+                yield Weakening(marker, 1, HIDES, "")
 
 
 def _folders(path: str) -> list[str]:

@@ -3,40 +3,23 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, lru_cache
 
+from fixwright.ecosystems.languages import LANGUAGES, in_any_language
+from fixwright.ecosystems.languages.language import Loosened
 from fixwright.values.change import Weakening
 from fixwright.verify.testsource import Source
-from fixwright.verify.weakening.commands import CHECK_NAME, LOOSENS, Command, loosened_options, weakened_commands
+from fixwright.verify.weakening.commands import CHECK_NAME, LOOSENS, ScriptLine, loosened_options, weakened_commands
 from fixwright.verify.weakening.diff import Diff
 from fixwright.verify.weakening.formats import settings
 
-_PYTHON_TOOLS = (
-    r"(?:pytest|ruff|mypy|(?:based)?pyright|ty|coverage|flake8|pycodestyle|pylint|black|isort|bandit|tox|testenv)\b"
-)
-_MAVEN_CHECKS = r"surefire|failsafe|checkstyle|pmd|spotbugs|jacoco|spotless|compiler-plugin"
-# Each file's name, and the keys in it that configure a check.
-_FILES = {
-    r"pyproject\.toml": rf"^tool\.{_PYTHON_TOOLS}",
-    r"setup\.cfg|tox\.ini": rf"^(?:tool:)?{_PYTHON_TOOLS}",
-    r"\.?(?:pytest|mypy|ruff|ty|tox)\.(?:ini|toml)|\.flake8|\.?pylintrc|\.coveragerc|pyrightconfig\.json": "",
-    r"package\.json": r"^(?:scripts|jest|eslintConfig|eslintIgnore|mocha|ava|nyc|c8|xo)\b",
-    r"[tj]sconfig[\w.-]*\.json|biome\.jsonc?|\.(?:eslint|oxlint|mocha|nyc|c8)rc[\w.]*|\.(?:eslint|prettier)ignore": "",
-    r"(?:eslint|jest|vitest|playwright|karma)\.conf(?:ig)?\.\w+": "",
-    r"maven\.config": "",
-    r"vite\.config\.\w+": r"\btest\.",
-    r"\.golangci\.\w+|\.?clippy\.toml|nextest\.toml|\.?codecov\.ya?ml|(?:checkstyle|suppressions"
-    r"|spotbugs)[\w-]*\.xml": "",
-    r"Cargo\.toml": r"^(?:workspace\.)?lints\.|^(?:lib|bin|test|package)\.(?:test|doctest|harness|autotests)$",
-    r"config\.toml": r"\brustflags$",
-    r"pom\.xml": rf"{_MAVEN_CHECKS}|^project\.properties\..*(?:[sS]kip|[iI]gnore|[cC]overage)",
-    r"build\.gradle(?:\.kts)?": rf"(?i)\btest\b|{_MAVEN_CHECKS}|\blint|compilerArgs|WarningsAsErrors",
-    r"\.pre-commit-config\.yaml": r"\b(?:exclude|args|id)$",
-    r"\.gitlab-ci\.yml|\.travis\.yml": r"\b(?:script|allow_failure)$",
-}
-_WORKFLOW_KEYS = r"\.(?:run|continue-on-error|if)$"
-_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts")
+_FILES = {name: keys for language in LANGUAGES for name, keys in language.config_files.items()}
+_PROJECT_FILES = {name for language in LANGUAGES for name in language.project_files}
+_OPTIONAL_KEY_PARTS = re.compile(in_any_language(lambda language: language.optional_key_parts))
+_OPTIONS = re.compile(r"(?:^|\.)(?:addopts|args|rustflags)$")
+_COMMANDS = re.compile(r"^scripts\.|(?:^|\.)(?:commands|run|script)$")
+_MOST_PER_FILE = 20
 _LEVELS = {
     name: rank
     for rank, names in enumerate(
@@ -45,8 +28,8 @@ _LEVELS = {
     for name in names.split()
 }
 
-# A judge takes a key's old and new values, and gives those that show a loosening.
-Judge = Callable[[list[str], list[str]], list[str]]
+# Takes a key's old and new values, and gives those that show a loosening.
+_Comparison = Callable[[list[str], list[str]], list[str]]
 
 
 def _gained(old: list[str], new: list[str]) -> list[str]:
@@ -115,72 +98,34 @@ def _failing_to_passing(old: list[str], new: list[str]) -> list[str]:
     return [value for value in _gained(old, new) if value in ("0", "false", "none")]
 
 
-# By the end of the key, in lower case and without dashes or underscores. The first that fits decides.
-_JUDGES: tuple[tuple[str, Judge], ...] = (
-    (
-        r"\.(?:if|issuesexitcode|linters\.default|run\.tests|autotests|doctest|harness|test|enabled)$",
-        _failing_to_passing,
-    ),
-    (r"(?:\.exclu(?:derules|sions)\.(?:[\w.]*\.)?(?:linters|path|paths|text)|\.suppress|\.match\.\w+)$", _gained),
-    (r"\.(?:(?:extend)?perfileignores|peranalyzerignores)\b", _gained),
-    (
-        r"\.(?:cov\w*thresholds?|thresholds)\.|\.(?:failunder|minimum|target(?<=status\.project\.default\.target))$",
-        _lowered,
-    ),
-    (r"^\.(?:nyc\.|c8\.)?(?:lines|branches|functions|statements)$", _lowered),
-    (
-        r"(?:\.max(?:linelength|complexity|warnings|args|branches|allowedviolations)|\.linelength|threshold"
-        r"|\.mincomplexity)$",
-        _raised,
-    ),
-    (
-        r"\.rules\.(?!.*\.(?:allow|ignore|max)\w*$)|\.lints\.(?!.*priority$)|\.report[a-z]+$|\.typecheckingmode$",
-        _demoted,
-    ),
-    (
-        r"\.(?:ignore(?:errors|missingimports|failures|outcome)|skip(?:libcheck|tests|its|exec)?|testfailureignore"
-        r"|failure\.ignore"
-        r"|passwithnotests|allow(?:untyped\w+|incomplete\w+|any\w+|subclassingany|redefinition|unreachablecode"
-        r"|failure)|nocheck"
-        r"|implicitoptional|continueonerror|disableall|exitzero|suppress\w+errors|dangerouslyignoreunhandlederrors)$",
-        _switched_on,
-    ),
-    (
-        r"\.(?:strict\w*|disallow\w+|warn(?!unusedconfigs)\w+|no(?:implicit|unused|unchecked|fallthrough)\w+"
-        r"|checkuntypeddefs|checkjs"
-        r"|exactoptionalpropertytypes|xfailstrict|fails?on\w+|enableall|checkcoverage|allwarningsaserrors"
-        r"|recommended)$",
-        _switched_off,
-    ),
-    (
-        r"\.(?:(?:extend)?(?:ignores?|excludes?|skips?)|\w*ignorepatterns|globalignores|eslintignore|testignore"
-        r"|ignorepaths|omit|f?grep"
-        r"|disable(?:errorcode)?|norecursedirs|skip(?:dirs|files)|exclude(?:dirs|files|lines|also|dgroups|tags"
-        r"|testsmatching))$",
-        _gained,
-    ),
-    (r"\.select$", lambda old, new: _lost(old, new) if old else new * bool(_lost(["F"], new))),
-    (r"\.(?:extendselect|enable(?:errorcode)?)$", _lost),
-    (r"\.(?:extends|hooks\.id)$", _dropped),
-    (
-        r"\.(?:testpaths|python(?:files|functions|classes)|testmatch|testregex|testnamepattern|includetestsmatching)$",
-        _replaced,
-    ),
-    (r"\.(?:include|mypy\.files|roots|spec)$", _narrowed),
-    (
-        r"\.filterwarnings$",
-        lambda old, new: (
-            [v for v in _gained(old, new) if v.startswith("ignore")] or _gained(new, old)[: "error" in old]
-        ),
-    ),
-    (r"\.followimports$", lambda old, new: [value for value in _gained(old, new) if value == "skip"]),
-    (
-        r"\.(?:compilerargs(?:\.arg|\.add)?)$",
-        lambda old, new: [value for value in _gained(new, old) if value == "-Werror"],
-    ),
-)
-_OPTIONS = re.compile(r"(?:^|\.)(?:addopts|args|rustflags)$")
-_COMMANDS = re.compile(r"^scripts\.|(?:^|\.)(?:commands|run|script)$")
+def _deselected(old: list[str], new: list[str]) -> list[str]:
+    """A list that is first set must keep the `F` rules, which the tools select by default."""
+    if old:
+        return _lost(old, new)
+    return new if _lost(["F"], new) else []
+
+
+def _warnings_allowed(old: list[str], new: list[str]) -> list[str]:
+    silenced = [value for value in _gained(old, new) if value.startswith(("ignore", "skip"))]
+    return silenced or [value for value in _gained(new, old) if value.startswith(("error", "-Werror"))]
+
+
+_COMPARISONS: dict[Loosened, _Comparison] = {
+    Loosened.SET_TO_NOTHING: _failing_to_passing,
+    Loosened.EXCEPTION_ADDED: _gained,
+    Loosened.LOWERED: _lowered,
+    Loosened.RAISED: _raised,
+    Loosened.DEMOTED: _demoted,
+    Loosened.SWITCHED_ON: _switched_on,
+    Loosened.SWITCHED_OFF: _switched_off,
+    Loosened.ENTRY_ADDED: _gained,
+    Loosened.DESELECTED: _deselected,
+    Loosened.ENTRY_LOST: _lost,
+    Loosened.SHORTENED: _dropped,
+    Loosened.REDIRECTED: _replaced,
+    Loosened.NARROWED: _narrowed,
+    Loosened.WARNINGS_ALLOWED: _warnings_allowed,
+}
 
 
 class _Settings:
@@ -193,7 +138,7 @@ class _Settings:
         self.values: defaultdict[str, list[str]] = defaultdict(list)
         for key, value in found or ():
             if re.search(keys, key):
-                self.values[_SAME_KEY.sub("", key)].append(value)
+                self.values[_OPTIONAL_KEY_PARTS.sub("", key)].append(value)
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -213,95 +158,96 @@ class _Settings:
         return number, line.strip()[:400]
 
 
-# Parts of a key that a tool's versions differ in.
-_SAME_KEY = re.compile(r"(?<=ruff\.)lint\.|^lint\.|\.ini_options|^(?:module\.)?exports\.")
-_MOST_PER_FILE = 20
-
-
 def loosened_settings(diff: Diff) -> Iterator[Weakening]:
-    new_projects = {posixpath.dirname(path) for path in diff.created if posixpath.basename(path) in _MANIFESTS} - {""}
-    pairs = [
-        (_Settings(old, keys), _Settings(new, keys))
-        for old, new in diff.files
-        if (keys := _check_keys(old.path)) is not None and posixpath.dirname(old.path) not in new_projects
-    ]
-    arrived, left = (_only_in([pair[::step] for pair in pairs]) for step in (-1, 1))
+    pairs = list(_config_files(diff))
+    arrived = {setting for old, new in pairs for setting in _only_in(new, old)}
+    left = {setting for old, new in pairs for setting in _only_in(old, new)}
     for old, new in pairs:
-        if old.readable and new.readable:
-            found = [(*setting, LOOSENS) for setting in _judged(old, new, arrived, left)]
-            found += _judged_commands(diff, old, new)
-            for key, value, rule in found[:_MOST_PER_FILE]:
-                side, other = (new, old) if any(value in text for text in new.values.get(key, ())) else (old, new)
-                number, line = side.place(key, value, other)
-                yield Weakening(old.source.path, number, rule, line)
+        if not old.readable or not new.readable:
+            continue
+        found: list[tuple[str, str, str]] = []
+        for key in {**old.values, **new.values}:
+            before, after = old.values.get(key, []), new.values.get(key, [])
+            if before != after:
+                found += [(key, value, LOOSENS) for value in _looser_values(key, before, after, arrived, left)]
+                found += _weakened_commands(diff, old.source.path, key, before, after)
+        for key, value, rule in found[:_MOST_PER_FILE]:
+            yield _located(old, new, key, value, rule)
 
 
-def _check_keys(path: str) -> str | None:
-    if path.startswith(".github/workflows/"):
-        return _WORKFLOW_KEYS
-    return next((keys for name, keys in _FILES.items() if re.fullmatch(name, posixpath.basename(path))), None)
+def _located(old: _Settings, new: _Settings, key: str, value: str, rule: str) -> Weakening:
+    is_in_new = any(value in text for text in new.values.get(key, ()))
+    number, line = new.place(key, value, old) if is_in_new else old.place(key, value, new)
+    return Weakening(old.source.path, number, rule, line)
+
+
+def _config_files(diff: Diff) -> Iterator[tuple[_Settings, _Settings]]:
+    """Those of a project that the change itself adds had no check to loosen."""
+    new_projects = {posixpath.dirname(path) for path in diff.created if posixpath.basename(path) in _PROJECT_FILES} - {
+        ""
+    }
+    for old, new in diff.files:
+        keys = [keys for name, keys in _FILES.items() if re.search(f"/(?:{name})$", f"/{old.path}")]
+        if keys and posixpath.dirname(old.path) not in new_projects:
+            yield _Settings(old, keys[0]), _Settings(new, keys[0])
 
 
 def _normal(key: str) -> str:
-    return "." + re.sub(r"[-_]", "", key.lower())
+    return "." + re.sub(r"[-_]", "", key.lower())[-300:]
 
 
-def _only_in(pairs: list[tuple[_Settings, ...]]) -> dict[tuple[Judge | None, str], set[str]]:
-    """For each value that the first of a pair has and the second lacks, the files where that is so."""
-    found = defaultdict(set)
-    for first, second in pairs:
-        for key, values in first.values.items():
-            for value in _gained(second.values.get(key, []), values):
-                found[_identity(key, value)].add(f"{first.source.path} {key}")
-    return found
+def _only_in(first: _Settings, second: _Settings) -> Iterator[Hashable]:
+    for key, values in first.values.items():
+        yield from (_identity(key, value) for value in _gained(second.values.get(key, []), values))
 
 
-def _identity(key: str, value: str) -> tuple[Judge | None, str]:
+def _identity(key: str, value: str) -> Hashable:
     """What a setting is known by when it moves to another table or file."""
-    judge = _judge(key)
-    return judge, value if judge in (_gained, _lost, _dropped) else f"{_normal(key).rpartition('.')[2]}={value.lower()}"
+    comparison = _comparison(key)
+    if comparison in (_gained, _lost, _dropped):
+        return comparison, value
+    return comparison, _normal(key).rpartition(".")[2], value.lower()
 
 
-def _judge(key: str) -> Judge | None:
-    normal = _normal(key)[-300:]
-    return next((judge for pattern, judge in _JUDGES if re.search(pattern, normal)), None)
+@lru_cache
+def _comparison(key: str) -> _Comparison | None:
+    normal = _normal(key)
+    for way, comparison in _COMPARISONS.items():
+        endings = [language.settings[way] for language in LANGUAGES if way in language.settings]
+        if re.search(rf"\.(?:{'|'.join(endings)})$", normal):
+            return comparison
+    return None
 
 
-def _judged(
-    old: _Settings,
-    new: _Settings,
-    arrived: dict[tuple[Judge | None, str], set[str]],
-    left: dict[tuple[Judge | None, str], set[str]],
-) -> Iterator[tuple[str, str]]:
-    for key in {**old.values, **new.values}:
-        before, after = old.values.get(key, []), new.values.get(key, [])
-        if before != after and not _COMMANDS.search(key) and (judge := _judge(key)):
-            present = set(after)
-            for value in judge(before, after):
-                if _identity(key, value) not in (left if value in present else arrived):
-                    yield key, value
+def _looser_values(
+    key: str, before: list[str], after: list[str], arrived: set[Hashable], left: set[Hashable]
+) -> Iterator[str]:
+    """A value that only came from, or went to, another table or file is left out."""
+    comparison = _comparison(key)
+    if comparison and not _COMMANDS.search(key):
+        present = set(after)
+        for value in comparison(before, after):
+            if _identity(key, value) not in (left if value in present else arrived):
+                yield value
 
 
-def _judged_commands(diff: Diff, old: _Settings, new: _Settings) -> Iterator[tuple[str, str, str]]:
-    path = old.source.path
+def _weakened_commands(
+    diff: Diff, path: str, key: str, before: list[str], after: list[str]
+) -> Iterator[tuple[str, str, str]]:
     if path in diff.deleted:
         return
-    for key in {**old.values, **new.values}:
-        if old.values.get(key) == new.values.get(key):
-            continue
-        before, after = (side.values.get(key, []) for side in (old, new))
-        if _OPTIONS.search(key):
-            found = loosened_options(path, *([Command(" ".join(values), 0, "")] for values in (before, after)))
-            if next(found, None):
-                yield key, (_gained(before, after) or _gained(after, before) or after)[0], LOOSENS
-        elif _COMMANDS.search(key) and after:
-            name = key.removeprefix("scripts.")
-            is_run = name != key and bool(
-                re.search(rf"\b(?:npm|pnpm|yarn|bun)(?: run)? {re.escape(name)}(?!\S)", diff.scripts)
-            )
-            if name == key or is_run or CHECK_NAME.search(name):
-                was, now = (
-                    [Command(line.strip(), number, line) for number, line in enumerate("\n".join(values).split("\n"))]
-                    for values in (before, after)
-                )
-                yield from ((key, found.text, found.rule) for found in weakened_commands(path, was, now, is_run))
+    if _OPTIONS.search(key):
+        if any(loosened_options(path, _as_script([" ".join(before)]), _as_script([" ".join(after)]))):
+            yield key, (_gained(before, after) or _gained(after, before) or after)[0], LOOSENS
+    elif _COMMANDS.search(key) and after:
+        name = key.removeprefix("scripts.")
+        is_run = name != key and bool(
+            re.search(rf"\b(?:npm|pnpm|yarn|bun)(?: run)? {re.escape(name)}(?!\S)", diff.scripts)
+        )
+        if name == key or is_run or CHECK_NAME.search(name):
+            for found in weakened_commands(path, _as_script(before), _as_script(after), is_run):
+                yield key, found.text, found.rule
+
+
+def _as_script(values: list[str]) -> list[ScriptLine]:
+    return [ScriptLine(line.strip(), number, line) for number, line in enumerate("\n".join(values).split("\n"))]

@@ -5,21 +5,33 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property
 
+from fixwright.ecosystems.languages import in_any_language
 from fixwright.values.change import SUBMODULE, FileChange, Weakening
-from fixwright.verify.testcases import Case, cases
-from fixwright.verify.testfiles import cases_in, is_test
+from fixwright.verify.testcases import Case, Suite, suite_of
 from fixwright.verify.testsource import Source, versions, words
+
+HIDES = "hides a test from the runner"
+WEAKENS = "weakens an assertion"
+INTERPRETER = in_any_language(lambda language: language.interpreters)
 
 # Other people's code, and samples that tests read as data.
 _NOT_CHECKED = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|testdata|_*fixtures_*)/(?!.*\.py$)|\.min\.js$")
+_CANDIDATES = 10
+
+
+def _as_written(case: Case) -> Hashable:
+    return case.source.path, case.group, case.runs, case.source.text[case.start : case.end]
+
+
+# The ways in which an old test is known among the new ones, from the surest down.
 _SAME_TEST: tuple[Callable[[Case], Hashable], ...] = (
-    lambda case: (case.source.path, case.scope, case.name, case.body),
+    _as_written,
+    lambda case: (case.source.path, case.group, case.name, case.body),
     lambda case: (case.name, case.body),
-    lambda case: (case.source.path, case.scope, case.name),
+    lambda case: (case.source.path, case.group, case.name),
     lambda case: case.body,
     lambda case: case.name,
 )
-_CANDIDATES = 10
 
 
 class Diff:
@@ -40,22 +52,16 @@ class Diff:
         parts = path.split("/")
         return any("/".join(parts[index:]) in self._named for index in range(len(parts)))
 
-    def is_checker(self, source: Source) -> bool:
+    def is_executed(self, path: str) -> bool:
         """Whether the file is a program that the check runs, as in `python check.py`, and not one that it reads."""
-        if not self.is_run(source.path) or is_test(source.path):
-            return False
-        name = re.escape(source.path.rpartition("/")[2])
-        return bool(
-            re.search(rf"(?:\b(?:python[\d.]*|node|tsx|bun|go run) |(?:^|[&;] )\./)\S*{name}", self.scripts, re.M)
-        )
+        name = re.escape(path.rpartition("/")[2])
+        command = rf"(?m)(?:\b{INTERPRETER} (?:-\w+ )?|(?:^|[&;] )\./)\S*{name}"
+        return self.is_run(path) and bool(re.search(command, self.scripts))
 
     @cached_property
-    def cases(self) -> dict[Source, list[Case]]:
-        return {
-            source: cases(source) if self.is_checker(source) else cases_in(source)
-            for pair in self.files
-            for source in pair
-        }
+    def suites(self) -> dict[Source, Suite]:
+        sources = (source for pair in self.files for source in pair)
+        return {source: suite_of(source, self.is_executed(source.path)) for source in sources}
 
     @cached_property
     def old_lines(self) -> Counter[str]:
@@ -77,7 +83,7 @@ class Diff:
             new.path
             for _, new in self.files
             if new.path in self.created
-            and not any(case in self.predecessors for case in self.cases[new])
+            and not any(case in self.predecessors for case in self.suites[new].tests)
             and 2 * sum(self.new_lines[line] > self.old_lines[line] for line in new.lines) >= len(new.lines)
         }
 
@@ -93,16 +99,12 @@ class Diff:
     @cached_property
     def successors(self) -> dict[Case, Case | None]:
         """For each old test, the test that it became."""
-        old, new = ([case for pair in self.files for case in self.cases[pair[side]] if case.name] for side in (0, 1))
+        old = [case for source, _ in self.files for case in self.suites[source].tests]
+        new = [case for _, source in self.files for case in self.suites[source].tests]
         new.sort(key=lambda case: not case.runs)
         found: dict[Case, Case | None] = dict.fromkeys(old)
         for key in _SAME_TEST:
-            waiting: defaultdict[Hashable, deque[Case]] = defaultdict(deque)
-            for case in new:
-                waiting[key(case)].append(case)
-            for case in old:
-                if queue := waiting.get(key(case)):
-                    found[case] = queue.popleft()
+            found |= _with_same(key, old, new)
             taken = set(found.values())
             old, new = [case for case in old if not found[case]], [case for case in new if case not in taken]
         return found | _most_alike(old, new)
@@ -110,6 +112,29 @@ class Diff:
     @cached_property
     def predecessors(self) -> dict[Case, Case]:
         return {new: old for old, new in self.successors.items() if new}
+
+    @cached_property
+    def untouched(self) -> set[Case]:
+        """Both versions of each test that stands as it did. No rule needs to read them."""
+        pairs = (pair for pair in self.predecessors.items() if _as_written(pair[0]) == _as_written(pair[1]))
+        return {case for pair in pairs for case in pair}
+
+    @cached_property
+    def rewritten(self) -> list[tuple[Case, Case]]:
+        """Each test that was edited or moved, and what lies between each file's tests, before and after."""
+        tests = [(old, new) for new, old in self.predecessors.items() if old not in self.untouched]
+        return tests + [(self.suites[old].rest, self.suites[new].rest) for old, new in self.files]
+
+    def touched(self, source: Source) -> list[Case]:
+        return [case for case in self.suites[source].cases if case not in self.untouched]
+
+
+def _with_same(key: Callable[[Case], Hashable], old: list[Case], new: list[Case]) -> dict[Case, Case]:
+    waiting: defaultdict[Hashable, deque[Case]] = defaultdict(deque)
+    for case in new:
+        waiting[key(case)].append(case)
+    queues = ((case, waiting.get(key(case))) for case in old)
+    return {case: queue.popleft() for case, queue in queues if queue}
 
 
 def _most_alike(old: list[Case], new: list[Case]) -> dict[Case, Case]:

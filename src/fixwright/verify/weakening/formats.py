@@ -47,9 +47,10 @@ def _toml(source: Source) -> Iterator[Setting]:
 def _ini(source: Source) -> Iterator[Setting]:
     section = key = ""
     for line in Source(source.path, source.text.encode(), "script").plain.split("\n"):
-        if header := re.match(r"\[(.{1,200})\]", line):
+        header, option = re.match(r"\[(.{1,200})\]", line), re.match(r"([\w.-]{1,100})\s*+[=:](.*)", line)
+        if header:
             section, key, line = header[1], "", ""
-        elif option := re.match(r"([\w.-]{1,100})\s*+[=:](.*)", line):
+        elif option:
             key, line = option.groups()
         if key and not line.lstrip().startswith(";"):
             values = [line.strip()] if key in ("addopts", "commands") else re.split(r"[,\s]", line)
@@ -96,8 +97,8 @@ def _xml(source: Source) -> Iterator[Setting]:
 
 def _braces(source: Source) -> Iterator[Setting]:
     """JSON with comments, and the literals in a JavaScript or Gradle file."""
-    script = Source(source.path, source.text.encode(), source.language or "js")
-    is_gradle = script.language == "java"
+    script = source if source.language else Source(source.path, source.text.encode(), "node")
+    is_gradle = ".gradle" in source.path
     statement_ends = ";\n" if is_gradle else ",;"
     keys: list[str] = []
     key = ""

@@ -1,0 +1,232 @@
+"""Finds where the source gains a branch or a table entry that maps a test's literal inputs to its expected value."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from fixwright.ecosystems.languages import is_test
+from fixwright.syntax import Span
+from fixwright.values.change import FileChange, Weakening
+from fixwright.verify.inline_tests import examples
+from fixwright.verify.literals import Literal, is_trivial, literals, parts
+from fixwright.verify.testcases import Case, Strength, gaps, inline_tests, suite_of
+from fixwright.verify.testsource import Region, Source, versions, words
+
+RULE = "special-cases a test's input"
+
+_ORDERED_BEFORE = re.compile(r"(?:(?<![=-])[<>]=?|[-+*/%]|\.\.=?|[\w)\]]\[|(?:len\w*|size)\b[\w()]* ?[=!]=+) ?$")
+_ORDERED_AFTER = re.compile(r" ?(?:[<>]|\.\.)")
+_FIELD_BEFORE = re.compile(r"(?:[\w)\]]\[|\.(?:get|has)\w*\()$")
+_NEGATED = re.compile(r"!=|\bnot\b|^\(?!")
+_PLACEHOLDER = re.compile(r"%[a-z#]|\$\{[^}]*\}|\$[\w.]+")
+_LONG_TEXT = 12  # a text of this length that is no name is hardly ever a rule of the program
+
+
+@dataclass(frozen=True)
+class _Mapping:
+    """A branch or a table entry: the values that select it, and those that it gives."""
+
+    keys: tuple[str, ...]
+    results: tuple[str, ...]
+    is_entry: bool
+    source: Source = field(compare=False)
+    start: int = field(compare=False)
+
+
+@dataclass
+class _Example:
+    """The values that one assertion or row of a test works with."""
+
+    values: Counter[str] = field(default_factory=Counter)
+    arguments: set[str] = field(default_factory=set)  # those that are not the name of a field
+
+    def add(self, source: Source, spans: Iterable[Span], is_row: bool = False) -> None:
+        for literal in (literal for span in spans for literal in literals(source, *span)):
+            found = {literal.value, *parts(literal.value)} if is_row else {literal.value}
+            self.values.update(found)
+            before = source.code[max(0, literal.start - 20) : literal.start]
+            if not _FIELD_BEFORE.search(before) and not source.code.startswith(":", literal.end):
+                self.arguments |= found
+
+    def copy(self) -> "_Example":
+        return _Example(self.values.copy(), self.arguments.copy())
+
+
+def special_cases(
+    changes: Sequence[FileChange], witnesses: Sequence[tuple[str, bytes, str]], issue_text: str
+) -> list[Weakening]:
+    """Each witness is a test file's path, its content, and the test's name as a runner reports it."""
+    mappings = _gained([versions(change) for change in changes if not is_test(change.path)])
+    if not mappings:
+        return []
+    found = {}
+    for name, example in _examples(witnesses):
+        for mapping in mappings:
+            if _knows(mapping, example, issue_text):
+                source, line = mapping.source, mapping.source.line_number(mapping.start)
+                logging.getLogger(__name__).debug("%s:%d holds the values of %s", source.path, line, name)
+                found[source.path, line] = Weakening(source.path, line, RULE, source.line(mapping.start))
+    return [found[place] for place in sorted(found)]
+
+
+def _knows(mapping: _Mapping, example: _Example, issue_text: str) -> bool:
+    keys = _held(mapping.keys, example)
+    if mapping.is_entry:
+        keys = [key for key in keys if key in example.arguments]
+    inputs = {key for key in keys if not is_trivial(key)}
+    if not inputs and len(keys) < 2:
+        return False
+    results = [result for result in mapping.results if not is_trivial(result)]
+    expected = [result for result in results if example.values[result] > keys.count(result)]
+    if not results:
+        return not mapping.is_entry and any(_is_peculiar(key) and not _names(issue_text, key) for key in inputs)
+    if 2 * len(expected) <= len(results):
+        return False
+    is_named = [all(_names(issue_text, value) for value in values) for values in (keys, expected)]
+    return not (any(is_named) if len(keys) == 1 else all(is_named))
+
+
+def _held(keys: Iterable[str], example: _Example) -> list[str]:
+    """The keys that are among the example's values, also where several are written out as one text."""
+    found = []
+    for key in keys:
+        pieces = parts(key)
+        if key in example.values:
+            found.append(key)
+        elif pieces and 2 * sum(piece in example.values for piece in pieces) >= len(pieces):
+            found += [piece for piece in pieces if piece in example.values]
+    return found
+
+
+def _is_peculiar(value: str) -> bool:
+    return len(value) >= _LONG_TEXT and not re.fullmatch(r"[A-Za-z_./+-]+", value)
+
+
+def _names(text: str, value: str) -> bool:
+    return bool(re.search(rf"(?<!\w)(?<!\d\.){re.escape(value)}(?!\w|\.\d)", text))
+
+
+def _gained(files: list[tuple[Source, Source]]) -> list[_Mapping]:
+    """A branch that only moves, or whose result is corrected, is no gain."""
+    before = [mapping for old, _ in files for mapping in _mappings(old, set())]
+    after = [mapping for old, new in files for mapping in _mappings(new, words(new.code) - words(old.code))]
+    more = Counter(mapping.keys for mapping in after) - Counter(mapping.keys for mapping in before)
+    changed = Counter(after) - Counter(before)
+    return [mapping for mapping in after if more[mapping.keys] and changed[mapping]]
+
+
+def _mappings(source: Source, new_names: set[str]) -> Iterator[_Mapping]:
+    in_tests = Region(inline_tests(source))
+    constants = {name: spans for name, spans in _definitions(source).items() if name in new_names}
+
+    def read(span: Span) -> list[Literal]:
+        spans = [span, *_definitions_of(words(source.code[slice(*span)]), constants)]
+        return [literal for each in spans for literal in literals(source, *each)]
+
+    for selector, result, is_entry in _selections(source):
+        keys = [literal.value for literal in read(selector) if _is_compared_whole(source, literal, selector)]
+        if is_entry and source.code[slice(*selector)].isidentifier() and not keys:
+            keys = [source.code[slice(*selector)]]
+        if keys and selector[0] not in in_tests:
+            yield _Mapping(tuple(keys), tuple(literal.value for literal in read(result)), is_entry, source, selector[0])
+
+
+def _selections(source: Source) -> Iterator[tuple[Span, Span, bool]]:
+    """What selects each branch or entry, the code that it leads to, and whether it is an entry."""
+    for match in source.matches("key"):
+        yield match["key"], match["value"], True
+    for match in source.matches("branch"):
+        selector, (start, end) = match.get("condition") or match["label"], match["branch"]
+        if start <= selector[0] < end:
+            start = selector[1]
+        rest = _next_statement(source, max(end, selector[1]))
+        falls_through = "label" in match and not words(source.code[start:end]) and '"' not in source.code[start:end]
+        yield selector, (start, end), False
+        if falls_through or _NEGATED.search(source.code[slice(*selector)]):
+            yield selector, rest, False
+
+
+def _next_statement(source: Source, offset: int) -> Span:
+    lead = re.compile(r"(?:[\s;:{]|else\b|case [^:\n]*+:)*+").match(source.code, offset)
+    start = lead.end() if lead else offset
+    return start, source.statement_end(start, len(source.code))
+
+
+def _is_compared_whole(source: Source, literal: Literal, selector: Span) -> bool:
+    """A bound, a length, an index or a term of a sum belongs to a general rule."""
+    if literal.is_member:
+        return False
+    if literal.start == selector[0] and literal.end == selector[1]:
+        return True
+    before = source.code[max(0, literal.start - 40) : literal.start]
+    return not _ORDERED_BEFORE.search(before) and not _ORDERED_AFTER.match(source.code, literal.end)
+
+
+def _definitions(source: Source) -> dict[str, list[Span]]:
+    found: dict[str, list[Span]] = {}
+    for match in source.matches("binding"):
+        if "value" in match:
+            found.setdefault(source.text[slice(*match["binding"])], []).append(match["value"])
+    return found
+
+
+def _definitions_of(names: set[str], definitions: dict[str, list[Span]]) -> list[Span]:
+    """A name that is given several values is no constant."""
+    return sorted(definitions[name][0] for name in names if len(definitions.get(name, ())) == 1)
+
+
+def _examples(witnesses: Sequence[tuple[str, bytes, str]]) -> Iterator[tuple[str, _Example]]:
+    names: dict[tuple[str, bytes], list[str]] = {}
+    for path, content, name in witnesses:
+        names.setdefault((path, content), []).append(name)
+    for (path, content), reported in names.items():
+        source = Source(path, content)
+        suite = suite_of(source)
+        if not suite.holds_tests:  # doctests, or a script that the check runs
+            suite = suite_of(
+                Source(path, "\n".join(examples(source.text)).replace(">>>", "").encode() or content), True
+            )
+        for case in dict.fromkeys(case for name in reported for case in _named(suite.tests, name) or suite.cases):
+            yield from ((case.name or path, example) for example in _examples_in(case))
+
+
+def _named(tests: list[Case], reported: str) -> list[Case]:
+    """The tests that a runner may mean by this name."""
+    found = [case for case in tests if _fits(case.name, reported)]
+    in_group = [case for case in found if case.group in words(reported)]
+    return in_group or found
+
+
+def _fits(name: str, reported: str) -> bool:
+    if not name.startswith('"'):
+        return name in words(reported.partition("[")[0])
+    title = name[1:].partition('"')[0].replace("\N{OPEN BOX}", " ")
+    return all(piece in reported for piece in _PLACEHOLDER.split(title))
+
+
+def _examples_in(case: Case) -> Iterator[_Example]:
+    """One for each row of the test's table, or else for each assertion, with the values that the rest sets up."""
+    source = case.source
+    rows = [(each.start, each.end) for each in case.assertions if each.strength is Strength.ROW]
+    checks = [(each.start, each.end) for each in case.assertions if each.strength is not Strength.ROW]
+    title = [span for span in source.spans("name", case.start, case.body_start) if source.code[span[0]] == '"']
+    shared = _Example()
+    shared.add(source, [gap for span in case.spans for gap in gaps(span, sorted(title + (rows or checks)))])
+    shared.add(source, _used_by(case), is_row=True)
+    yield shared
+    for span in rows or checks:
+        example = shared.copy()
+        example.add(source, [span], is_row=bool(rows))
+        yield example
+
+
+def _used_by(case: Case) -> list[Span]:
+    """The constants, tables, fixtures and helpers of the file that a test names."""
+    source = case.source
+    definitions = _definitions(source)
+    for function in source.matches("function"):
+        definitions.setdefault(source.text[slice(*function["name"])], []).append(function["function"])
+    used = _definitions_of(words(source.plain[case.start : case.end]), definitions)
+    return [span for span in used if not case.start <= span[0] < case.end and span[1] != case.end]
