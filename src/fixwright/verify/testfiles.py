@@ -12,8 +12,6 @@ from fixwright.verify.inline_tests import examples, with_old_code, with_old_test
 from fixwright.verify.testcases import Assertion, Suite, gaps, inline_tests, newly_unparsed, suite_of
 from fixwright.verify.testsource import Source, versions, words
 
-__all__ = ["is_test", "outside_tests", "source_only", "tests_only", "touched_assertions"]
-
 # Given some text, the paths of the repository's files that hold it, as `git grep -lF` lists them.
 Mentions = Callable[[str], Iterable[str]]
 
