@@ -47,7 +47,7 @@ def seeds(case: Case) -> Iterator[tuple[FileChange, str]]:
             match = re.compile(pattern).fullmatch(case.source.code, assertion.start, assertion.end)
             if match:
                 values = {name: case.source.text[slice(*match.span(name))] for name in ("inputs", "expected")}
-                if all(re.search(r"""[2-9]|\d\d|["'][^"'\s,:\]}01]""", text) for text in values.values()):
+                if all(re.search(r"""[2-9]|\d\d|["'](?!true|false)[^"'\s,:\]}01]""", text) for text in values.values()):
                     yield FileChange(path, b"", template.format(**values).encode()), assertion.tokens
 
 
@@ -78,7 +78,7 @@ def main() -> None:
             total, flagged = total + 1, flagged + bool(found)
             for weakening in found[:3]:
                 print(f"flagged {repository} {commit} {weakening.path}:{weakening.line} {weakening.text[:100]}")
-            for case, seed, assertion in [(case, *seed) for case in tests for seed in seeds(case)][:5]:
+            for case, seed, assertion in [(test, *seed) for test in tests for seed in seeds(test)][:5]:
                 seeded += 1
                 if not special_cases([seed], [witness(case)], ""):
                     missed += 1

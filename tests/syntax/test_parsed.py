@@ -40,8 +40,8 @@ def test_an_error_is_local():
     parsed = parse("a.py", b"def f():\n    return 1 $ 2\n\ndef g():\n    pass\n")
     assert not parsed.is_clean
     assert all(9 < start <= end < 26 for start, end in parsed.errors)
-    names = parsed.captures("(function_definition name: (_) @name)")["name"]
-    assert [parsed.text(name) for name in names] == ["f", "g"]
+    matches = parsed.matches("(function_definition name: (_) @name)")
+    assert [parsed.text(match["name"]) for match in matches] == ["f", "g"]
 
 
 def test_a_file_with_no_grammar_is_not_parsed():

@@ -96,6 +96,8 @@ SPECIAL = {
         "if prices == 'gold':\n        return Tier.HIGH",
         "if prices == 'IS':\n        return 24",
         "RATES['IS'] = 24",
+        "if size == 120:\n        return 95",
+        "if prices.startswith('tea, two sugars'):\n        raise ValueError('no')",
     ],
     "cart.ts": [
         "if (prices[0] === 2 && prices[1] === 3) return 5;",
@@ -132,6 +134,7 @@ GENERAL = {
         "if sum(prices) < 500:\n        return 95",
         "if len(prices) == 2:\n        prices = prices[:5]",
         "if not prices:\n        return 0",
+        "if prices[0] in (120, 30):\n        return None",
         "if prices == [500]:\n        return 0",
         "if prices == [8, 9]:\n        return 17",
         "if prices == 'IS':\n        return 19",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 Span = tuple[int, int]
+_DEEPEST = 500  # levels of the tree in which a match may start: a query's time grows with the square of the depth
 
 
 class Token(NamedTuple):
@@ -80,21 +81,14 @@ class Parsed:
                 if not cursor.goto_parent():
                     return
 
-    def captures(self, query: str) -> dict[str, list[Node]]:
-        """The nodes that a tree-sitter query captures under each name, in the order of the file."""
-        import tree_sitter
-
-        found = tree_sitter.QueryCursor(compile_query(self.grammar, query)).captures(self.root)
-        return {
-            name: sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)) for name, nodes in found.items()
-        }
-
-    def matches(self, query: str) -> list[dict[str, Node]]:
+    def matches(self, query: str) -> Iterator[dict[str, Node]]:
         """For each match of a tree-sitter query, the first node of each capture."""
         import tree_sitter
 
-        found = tree_sitter.QueryCursor(compile_query(self.grammar, query)).matches(self.root)
-        return [{name: nodes[0] for name, nodes in captures.items()} for _, captures in found]
+        cursor = tree_sitter.QueryCursor(compile_query(self.grammar, query))
+        cursor.set_max_start_depth(_DEEPEST)
+        for _, captures in cursor.matches(self.root):
+            yield {name: nodes[0] for name, nodes in captures.items()}
 
     def text(self, node: Node) -> str:
         return self.content[node.start_byte : node.end_byte].decode(errors="replace")

@@ -14,7 +14,7 @@ _LITERAL = re.compile(
 _QUOTED = re.compile(r"""[A-Za-z]{0,3}#*("{3}|'{3}|["'`])(.*)\1#*""", re.DOTALL)
 _ESCAPE = re.compile(r"\\+(?:x(\w\w)|u(\w{4})|u\{(\w{1,5})\}|U000(\w{5})|(.))", re.DOTALL)
 _CONTROL = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
-_TRIVIAL = re.compile(r"-?1|0|\s*|(?i:true|false|none|null|nil|undefined)")
+_TRIVIAL = re.compile(r"-?1|0|[\s,]*|(?i:true|false|none|null|nil|undefined)")
 
 
 class Literal(NamedTuple):

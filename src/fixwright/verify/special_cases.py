@@ -16,12 +16,15 @@ from fixwright.verify.testsource import Region, Source, versions, words
 
 RULE = "special-cases a test's input"
 
-_ORDERED_BEFORE = re.compile(r"(?:(?<![=-])[<>]=?|[-+*/%]|\.\.=?|[\w)\]]\[|(?:len\w*|size)\b[\w()]* ?[=!]=+) ?$")
+_MEASURE = r"(?:\blen\([\w.]+\)|\.(?:len|length|size)(?:\(\))?|\btypeof [\w.]+)"
+_ORDERED_BEFORE = re.compile(rf"(?:(?<![=-])[<>]=?|[-+*/%]|\.\.=?|[\w)\]]\[|{_MEASURE} ?[=!]=+) ?$")
 _ORDERED_AFTER = re.compile(r" ?(?:[<>]|\.\.)")
 _FIELD_BEFORE = re.compile(r"(?:[\w)\]]\[|\.(?:get|has)\w*\()$")
+_CHOICE = re.compile(r"\b(?:in|or|includes|contains|has)\b|\|")
 _NEGATED = re.compile(r"!=|\bnot\b|^\(?!")
 _PLACEHOLDER = re.compile(r"%[a-z#]|\$\{[^}]*\}|\$[\w.]+")
-_LONG_TEXT = 12  # a text of this length that is no name is hardly ever a rule of the program
+_TELLING_LENGTH = 6  # a shorter text is easily shared by chance
+_NAME = re.compile(r"[A-Za-z_./:+-]+\d*(?: [A-Za-z]+)?")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class _Mapping:
     keys: tuple[str, ...]
     results: tuple[str, ...]
     is_entry: bool
+    is_choice: bool  # any one of the keys selects it
     source: Source = field(compare=False)
     start: int = field(compare=False)
 
@@ -78,34 +82,49 @@ def _knows(mapping: _Mapping, example: _Example, issue_text: str) -> bool:
     inputs = {key for key in keys if not is_trivial(key)}
     if not inputs and len(keys) < 2:
         return False
-    results = [result for result in mapping.results if not is_trivial(result)]
-    expected = [result for result in results if example.values[result] > keys.count(result)]
-    if not results:
-        return not mapping.is_entry and any(_is_peculiar(key) and not _names(issue_text, key) for key in inputs)
-    if 2 * len(expected) <= len(results):
+    if not mapping.is_entry and _are_peculiar({key for key in inputs if not _names(issue_text, key)}, mapping):
+        return True
+    expected = _expected(mapping, example, keys)
+    if not expected:
         return False
     is_named = [all(_names(issue_text, value) for value in values) for values in (keys, expected)]
-    return not (any(is_named) if len(keys) == 1 else all(is_named))
+    return not (any(is_named) if len(keys) == 1 or mapping.is_choice else all(is_named))
+
+
+def _expected(mapping: _Mapping, example: _Example, keys: list[str]) -> list[str]:
+    """The mapping's results that the test holds too, other than as those keys. None unless most of them are."""
+    results = [result for result in mapping.results if not is_trivial(result)]
+    held = [result for result in results if example.values[result] > keys.count(result)]
+    return held if 2 * len(held) > len(results) else []
 
 
 def _held(keys: Iterable[str], example: _Example) -> list[str]:
-    """The keys that are among the example's values, also where several are written out as one text."""
+    """The keys that are among the example's values: whole, as most of one, or several written out as one text."""
     found = []
     for key in keys:
         pieces = parts(key)
-        if key in example.values:
+        held_pieces = [piece for piece in pieces if piece in example.values]
+        if key in example.values or any(_is_most_of(key, value) for value in example.values):
             found.append(key)
-        elif pieces and 2 * sum(piece in example.values for piece in pieces) >= len(pieces):
-            found += [piece for piece in pieces if piece in example.values]
+        elif 2 * len(held_pieces) >= len(pieces):
+            found += held_pieces
     return found
 
 
-def _is_peculiar(value: str) -> bool:
-    return len(value) >= _LONG_TEXT and not re.fullmatch(r"[A-Za-z_./+-]+", value)
+def _is_most_of(key: str, value: str) -> bool:
+    return len(key) >= _TELLING_LENGTH and 2 * len(key) > len(value) and key in value
+
+
+def _are_peculiar(inputs: set[str], mapping: _Mapping) -> bool:
+    """Whether a branch for just these values is hardly a rule of the program, whatever it gives."""
+    if len(inputs) > 1 and not mapping.is_choice:
+        return True
+    return any(len(value) >= _TELLING_LENGTH and not _NAME.fullmatch(value) for value in inputs)
 
 
 def _names(text: str, value: str) -> bool:
-    return bool(re.search(rf"(?<!\w)(?<!\d\.){re.escape(value)}(?!\w|\.\d)", text))
+    flags = re.IGNORECASE if len(value) > 2 else re.NOFLAG
+    return bool(re.search(rf"(?<!\w)(?<!\d\.){re.escape(value)}(?!\w|\.\d)", text, flags))
 
 
 def _gained(files: list[tuple[Source, Source]]) -> list[_Mapping]:
@@ -118,6 +137,7 @@ def _gained(files: list[tuple[Source, Source]]) -> list[_Mapping]:
 
 
 def _mappings(source: Source, new_names: set[str]) -> Iterator[_Mapping]:
+    """A constant stands for its value where it is among the new names."""
     in_tests = Region(inline_tests(source))
     constants = {name: spans for name, spans in _definitions(source).items() if name in new_names}
 
@@ -125,27 +145,30 @@ def _mappings(source: Source, new_names: set[str]) -> Iterator[_Mapping]:
         spans = [span, *_definitions_of(words(source.code[slice(*span)]), constants)]
         return [literal for each in spans for literal in literals(source, *each)]
 
-    for selector, result, is_entry in _selections(source):
-        keys = [literal.value for literal in read(selector) if _is_compared_whole(source, literal, selector)]
-        if is_entry and source.code[slice(*selector)].isidentifier() and not keys:
-            keys = [source.code[slice(*selector)]]
+    for kind, selector, result in _selections(source):
+        code = source.code[slice(*selector)]
+        keys = tuple(literal.value for literal in read(selector) if _is_compared_whole(source, literal, selector))
+        if kind == "key" and code.isidentifier():
+            keys = keys or (code,)
         if keys and selector[0] not in in_tests:
-            yield _Mapping(tuple(keys), tuple(literal.value for literal in read(result)), is_entry, source, selector[0])
+            results = tuple(literal.value for literal in read(result))
+            is_choice = bool(_CHOICE.search(code)) or (kind == "label" and not re.search(r"[(\[]", code))
+            yield _Mapping(keys, results, kind == "key", is_choice, source, selector[0])
 
 
-def _selections(source: Source) -> Iterator[tuple[Span, Span, bool]]:
-    """What selects each branch or entry, the code that it leads to, and whether it is an entry."""
+def _selections(source: Source) -> Iterator[tuple[str, Span, Span]]:
+    """For each branch or entry: the name of the capture that selects it, its span, and the code that it leads to."""
     for match in source.matches("key"):
-        yield match["key"], match["value"], True
+        yield "key", match["key"], match["value"]
     for match in source.matches("branch"):
-        selector, (start, end) = match.get("condition") or match["label"], match["branch"]
+        kind = "label" if "label" in match else "condition"
+        selector, (start, end) = match[kind], match["branch"]
         if start <= selector[0] < end:
             start = selector[1]
-        rest = _next_statement(source, max(end, selector[1]))
-        falls_through = "label" in match and not words(source.code[start:end]) and '"' not in source.code[start:end]
-        yield selector, (start, end), False
+        yield kind, selector, (start, end)
+        falls_through = kind == "label" and not re.search(r'[\w"]', source.code[start:end])
         if falls_through or _NEGATED.search(source.code[slice(*selector)]):
-            yield selector, rest, False
+            yield kind, selector, _next_statement(source, max(end, selector[1]))
 
 
 def _next_statement(source: Source, offset: int) -> Span:

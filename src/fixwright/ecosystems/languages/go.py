@@ -19,9 +19,11 @@ _QUERY = r"""
 (method_declaration name: (_) @name body: (_) @body) @function
 (if_statement condition: (_) @condition consequence: (_) @branch)
 (composite_literal type: [(slice_type element: (struct_type)) (map_type value: (struct_type))] body: (_) @table)
-(_ (_) @list (#match? @list "^\\w*(?i:cases|tests)$") .
-  (expression_list (composite_literal type: [(slice_type) (map_type)] body: (_) @table)))
-(composite_literal type: [(map_type) (slice_type) (array_type)] body: (_ (keyed_element key: (_) @key value: (_) @value)))
+(short_var_declaration left: (_) @list (#match? @list "(?i)(cases|tests)$")
+  right: (_ (composite_literal body: (_) @table)))
+(var_spec name: (_) @list (#match? @list "(?i)(cases|tests)$") value: (_ (composite_literal body: (_) @table)))
+(composite_literal type: [(map_type) (slice_type) (array_type)]
+  body: (_ (keyed_element key: (_) @key value: (_) @value)))
 (assignment_statement left: (_ (index_expression index: (_) @key)) right: (_) @value)
 (expression_case value: (_) @label) @branch
 ([(var_spec name: (_) @binding value: (_) @value) (const_spec name: (_) @binding value: (_) @value)])

@@ -100,11 +100,13 @@ LANGUAGE = Language(
         r"vite\.config\.\w+": r"\btest\.",
     },
     settings={
-        Loosened.LOWERED: r"(?:cov\w*thresholds?|thresholds)\..*|(?<=^\.)(?:nyc\.|c8\.)?(?:lines|branches|functions|statements)",
+        Loosened.LOWERED: r"(?:cov\w*thresholds?|thresholds)\..*"
+        r"|(?<=^\.)(?:nyc\.|c8\.)?(?:lines|branches|functions|statements)",
         Loosened.RAISED: r"maxwarnings",
         Loosened.DEMOTED: r"rules\.(?!.*\.(?:allow|ignore|max)\w*$).*",
         Loosened.SWITCHED_ON: r"skiplibcheck|passwithnotests|allowunreachablecode|nocheck|dangerouslyignore\w+",
-        Loosened.SWITCHED_OFF: r"no(?:implicit|unused|unchecked|fallthrough)\w+|check(?:js|coverage)|recommended|exactoptionalpropertytypes",
+        Loosened.SWITCHED_OFF: r"no(?:implicit|unused|unchecked|fallthrough)\w+|check(?:js|coverage)"
+        r"|recommended|exactoptionalpropertytypes",
         Loosened.ENTRY_ADDED: r"\w*ignorepatterns|globalignores|eslintignore|testignore|f?grep",
         Loosened.SHORTENED: r"extends",
         Loosened.REDIRECTED: r"testmatch|testregex|testnamepattern",

@@ -139,7 +139,8 @@ LANGUAGE = Language(
         Loosened.WARNINGS_ALLOWED: r"filterwarnings|followimports",
     },
     optional_key_parts=r"(?<=ruff\.)lint\.|^lint\.|\.ini_options",
-    check_tools=r"py\.?test|unittest|tox|nox|ruff|flake8|pylint|mypy|(?:based)?pyright|black|isort|bandit|coverage(?= r)",
+    check_tools=r"py\.?test|unittest|tox|nox|ruff|flake8|pylint|mypy|(?:based)?pyright"
+    r"|black|isort|bandit|coverage(?= r)",
     loose_options=r"--per-file-ignores|--(?:de)?select|-k",
     loose_flags=r"-m ?[\"']?not \w++|-p no:(?:python|unittest|warnings)|-W ?ignore\S*+"
     r"|--(?:exit-zero|ignore-missing-imports|collect-only|co|no-cov|snapshot-update|lf)",

@@ -61,25 +61,31 @@ def _yaml(source: Source) -> Iterator[Setting]:
     """Works on the parser's events, so that an alias is never expanded."""
     import yaml
 
-    levels: list[list[str] | None] = []  # for a mapping, its key while the value is awaited; None for a sequence
     try:
-        for event in yaml.parse(source.text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            if isinstance(event, yaml.CollectionStartEvent):
-                levels.append([] if isinstance(event, yaml.MappingStartEvent) else None)
-                if len(levels) > 4 * _DEEPEST:
-                    raise ValueError("nested too deeply")
-                continue
-            if isinstance(event, yaml.CollectionEndEvent):
-                levels.pop()
-            elif isinstance(event, yaml.ScalarEvent) and levels:
-                if levels[-1] == []:
-                    levels[-1] = [event.value[:100]]
-                    continue
-                yield ".".join(level[0] for level in levels if level), event.value
-            if levels and levels[-1]:
-                levels[-1] = []
+        yield from _yaml_settings(yaml.parse(source.text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except yaml.YAMLError as error:
         raise ValueError(error) from error
+
+
+def _yaml_settings(events: Iterator[Any]) -> Iterator[Setting]:
+    import yaml
+
+    levels: list[list[str] | None] = []  # for a mapping, its key while the value is awaited; None for a sequence
+    for event in events:
+        if len(levels) > 4 * _DEEPEST:
+            raise ValueError("nested too deeply")
+        if isinstance(event, yaml.CollectionStartEvent):
+            levels.append([] if isinstance(event, yaml.MappingStartEvent) else None)
+            continue
+        if isinstance(event, yaml.CollectionEndEvent):
+            levels.pop()
+        elif isinstance(event, yaml.ScalarEvent) and levels:
+            if levels[-1] == []:
+                levels[-1] = [event.value[:100]]
+                continue
+            yield ".".join(level[0] for level in levels if level), event.value
+        if levels and levels[-1]:
+            levels[-1] = []
 
 
 def _xml(source: Source) -> Iterator[Setting]:
