@@ -50,6 +50,8 @@ inputs:
     description: "`commit` adds to the base branch, never the default one. `none` edits the working tree. One of `pull-request`, `commit`, `none`. Default: `pull-request`."
   sign_commits:
     description: "Commit through the REST API, so that GitHub signs. Default: `false`."
+  sign_off:
+    description: "End each commit with its author's `Signed-off-by` line. Default: `false`."
   labels:
     description: "Labels for the pull request."
   reviewers:
@@ -132,6 +134,7 @@ runs:
         INPUT_BRANCH: ${{ inputs.branch }}
         INPUT_PUBLISH: ${{ inputs.publish }}
         INPUT_SIGN_COMMITS: ${{ inputs.sign_commits }}
+        INPUT_SIGN_OFF: ${{ inputs.sign_off }}
         INPUT_LABELS: ${{ inputs.labels }}
         INPUT_REVIEWERS: ${{ inputs.reviewers }}
         INPUT_TRIGGER: ${{ inputs.trigger }}

@@ -11,7 +11,11 @@ from fixwright.values.errors import Failure
 from fixwright.values.plan import Target
 from fixwright.values.result import Result
 from fixwright.values.state import Run
+from fixwright.values.task import Json
 from fixwright.workspace.remote import Remote
+from fixwright.workspace.store import EMAIL, NAME
+
+AUTHOR = f"{NAME} <{EMAIL}>"
 
 
 class Committer:
@@ -33,15 +37,28 @@ class Committer:
         return self._commit(tree, [state.origin], "\n\n".join(map(_message, state.runs)))
 
     def _commit(self, tree: str, parents: list[str], message: str) -> str:
-        message = disarmed(message) + "\n"
         if self._settings.sign_commits and not self._clock.cancelled:  # a cancelled job has no time for it
             return self._signed(tree, parents, message)
-        return self._remote.store.commit(tree, parents, message)
+        return self._remote.store.commit(tree, parents, self._whole(message, AUTHOR))
+
+    def _whole(self, message: str, author: str) -> str:
+        """Any trailer of the model's is disarmed, so only ours counts."""
+        text = disarmed(message) + "\n"
+        return f"{text}\nSigned-off-by: {author}\n" if self._settings.sign_off else text
 
     def _signed(self, tree: str, parents: list[str], message: str) -> str:
         """The commit's id, once it is here too, so that the usual push moves the branch with the usual lease."""
+
+        def create(author: str) -> Json:
+            fields = {"message": self._whole(message, author), "tree": tree, "parents": parents}
+            made: Json = self._api.send("POST", "/git/commits", fields)
+            return made
+
         self._upload(tree, parents[-1])
-        made = self._api.send("POST", "/git/commits", {"message": message, "tree": tree, "parents": parents})
+        made = create(AUTHOR)
+        if self._settings.sign_off:  # GitHub makes the token's owner the author, and only a commit tells who that is
+            author = "{name} <{email}>".format_map(made["author"])
+            made = made if author == AUTHOR else create(author)
         if not self._remote.obtain(made["sha"], parents=True):
             raise Failure("GitHub did not give back the signed commit. Turn `sign_commits` off.")
         return str(made["sha"])

@@ -76,6 +76,7 @@ class Settings:
         *("pull-request", "commit", "none"),
     )
     sign_commits: bool = _option(False, "flag", "file", "Commit through the REST API, so that GitHub signs.")
+    sign_off: bool = _option(False, "flag", "file", "End each commit with its author's `Signed-off-by` line.")
     labels: tuple[str, ...] = _option((), "list", "file", "Labels for the pull request.")
     reviewers: tuple[str, ...] = _option((), "list", "file", "Reviewers for the pull request: logins, or `org/team`.")
     trigger: str = _option("/claude", "text", "input", "What a command begins with.")

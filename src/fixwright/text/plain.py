@@ -48,3 +48,13 @@ def count(number: int, noun: str) -> str:
         return f"1 {noun}"
     ending = "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{ending}"
+
+
+def dollars(usd: float) -> str:
+    return f"${usd:.2f}" if usd >= 0.1 or not usd else f"${usd:.3f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"{seconds:.1f} s"
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"

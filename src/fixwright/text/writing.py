@@ -69,6 +69,11 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
+def collapsed(title: str, markdown: str) -> str:
+    """`title` is our own text."""
+    return f"<details><summary>{title}</summary>\n\n{markdown}\n\n</details>"
+
+
 def link(label: str, url: str) -> str:
     if not re.fullmatch(r"https?://[^\s<>\\]+", url):
         return escaped(label)

@@ -1,6 +1,6 @@
 """What the checks showed of a change. It is stored in the state, so a new field needs a default."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from fixwright.values.change import Weakening
@@ -17,6 +17,29 @@ class CheckSummary:
     before: Ran | None = None
     after: Ran | None = None
     new_tests: bool = False  # `before` ran with the change's tests and without the rest of it
+    tests: int = 0  # that ran with the change
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A test, or a command that stands for itself."""
+
+    name: str
+    file: str = ""
+    remark: str = ""
+    output: str = ""  # of its failure
+    by_exit_status: bool = False  # it is a suite of tests whose runner we do not know
+
+
+@dataclass(frozen=True)
+class Exhibits:
+    """The first few, and how many there are."""
+
+    some: tuple[Exhibit, ...] = ()
+    total: int = 0
+
+    def __bool__(self) -> bool:
+        return self.total > 0
 
 
 @dataclass(frozen=True)
@@ -26,7 +49,13 @@ class Proof:
     trials: tuple[CheckSummary, ...] = ()
     weakenings: tuple[Weakening, ...] = ()
     passed_in_ci: str = ""  # the address of the run that settled the verdict
+    witnesses: Exhibits = field(default_factory=Exhibits)
+    broken: Exhibits = field(default_factory=Exhibits)  # red with the change, and not set aside
+    changed: Exhibits = field(default_factory=Exhibits)  # existing tests that do not pass in their old form
+    already_failing: Exhibits = field(default_factory=Exhibits)
+    cannot_run: Exhibits = field(default_factory=Exhibits)
+    blinded: bool = False  # a check that ran at the start cannot judge the change
 
     @property
     def calls_for_draft(self) -> bool:
-        return self.verdict in ("failing", "suspect")
+        return self.verdict in ("failing", "suspect") or (self.verdict == "unverified" and self.blinded)

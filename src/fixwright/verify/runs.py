@@ -1,6 +1,7 @@
 """Running `setup` and the checks. Each run gets a fresh tree and a fresh sandbox, and goes on the record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from fixwright.ecosystems.logs import excerpt
@@ -10,8 +11,11 @@ from fixwright.values.change import FileChange
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Cancelled
 from fixwright.values.process import Ran, Step
+from fixwright.values.results import CheckResult, TestResult
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
+from fixwright.verify.observations import ObservedRun
+from fixwright.verify.running import run_check, run_setup
 from fixwright.workspace.store import Store
 from fixwright.workspace.tree import Tree
 
@@ -33,47 +37,76 @@ class CheckRuns:
         """`plant` makes a new private tree of a commit, as any checkout would have it."""
         self.store, self.sandbox, self.clock = store, sandbox, clock
         self._plant, self._record, self._secrets = plant, record, secrets
-        self._results: dict[tuple[str, str], Ran] = {}
-        self.writes: dict[tuple[str, str], list[FileChange]] = {}  # what a failing check did to tracked files
+        self._seen: dict[object, ObservedRun] = {}
+        self._writes: dict[object, list[FileChange]] = {}
+        self._trees: dict[str, str] = {}
 
     def set_up(self, steps: Sequence[Step], commit: str) -> Ran:
-        tree = self._plant(commit)
-        script = "\n".join(step.script.strip() for step in steps)
-        ran = self._recorded(
-            "setup", script, "", lambda: self.sandbox.setup(list(map(self._revealed, steps)), tree.root, self.share(3))
-        )
+        tree, script = self._plant(commit), "\n".join(step.script.strip() for step in steps)
+        with self._noting_cancellation("setup", script):
+            ran = self._concealed(run_setup(self.sandbox, list(map(self._revealed, steps)), tree.root, self.share(3)))
+        self._note("setup", script, ran, "")
         self.sandbox.keep(tree.root, tree.untracked())
         tree.discard()
         return ran
 
-    def run(self, step: Step, commit: str, when: str, seconds: float) -> Ran:
-        key = self.key(step, commit)
-        if key not in self._results:
+    def run(
+        self, step: Step, commit: str, when: str, seconds: float, only: Sequence[TestResult] = (), repeat: int = 0
+    ) -> ObservedRun:
+        """Each tree is run once, and once more for each `repeat`. A run of everything serves for `only` some tests."""
+        whole = self._key(step, commit)
+        if not repeat and whole in self._seen:
+            return self._seen[whole]
+        key = (whole, repeat, *(test.id for test in only)) if only or repeat else whole
+        if key not in self._seen:
             tree = self._plant(commit)
-            ran = self._recorded(
-                "check", step.script.strip(), when, lambda: self.sandbox.run(self._revealed(step), tree.root, seconds)
-            )
-            self._results[key] = ran
-            self.writes[key] = tree.absorb().accepted if ran.code else []
+            with self._noting_cancellation("check", step.script):
+                result = self._without_secrets(run_check(self.sandbox, self._revealed(step), tree.root, seconds, only))
+            if result.rebuild:
+                self._note("build", "the setup's build steps", self._concealed(result.rebuild), when)
+            self._note("check", step.script, result.ran, when)
+            self._seen[key] = ObservedRun(result)
+            if result.ran.code and key == whole:
+                self._writes[key] = tree.absorb().accepted
             tree.discard()
-        return self._results[key]
+        return self._seen[key]
 
-    def key(self, step: Step, commit: str) -> tuple[str, str]:
-        return repr(step.identity), self.store.tree_of(commit)
+    def writes(self, step: Step, commit: str) -> list[FileChange]:
+        """What this check did to tracked files, if it failed."""
+        return self._writes.get(self._key(step, commit), [])
 
     def share(self, parts: int) -> float:
+        """Of the time that is left."""
         return max(1, self.clock.left_for_work / parts)
+
+    def _key(self, step: Step, commit: str) -> tuple[str, str]:
+        if commit not in self._trees:
+            self._trees[commit] = self.store.tree_of(commit)
+        return repr(step.identity), self._trees[commit]
 
     def _revealed(self, step: Step) -> Step:
         return replace(step, script=self._secrets.reveal(step.script))
 
-    def _recorded(self, name: str, script: str, when: str, run: Callable[[], Ran]) -> Ran:
+    def _concealed(self, ran: Ran) -> Ran:
+        return replace(ran, output=self._secrets.conceal(ran.output))
+
+    def _without_secrets(self, result: CheckResult) -> CheckResult:
+        conceal, commands = self._secrets.conceal, []
+        for command in result.commands:
+            tests = tuple(replace(test, output=conceal(test.output)) if test.red else test for test in command.tests)
+            script, ran = conceal(command.script), self._concealed(command.ran)
+            commands.append(replace(command, script=script, ran=ran, tests=tests))
+        return replace(result, commands=tuple(commands), ran=self._concealed(result.ran))
+
+    @contextmanager
+    def _noting_cancellation(self, name: str, script: str) -> Iterator[None]:
         try:
-            ran = run()
+            yield
         except Cancelled:
-            self._record.add(Command(name, script, "cancelled", False))
+            self._record.add(Command(name, script.strip(), "cancelled", False))
             raise
-        ran = replace(ran, output=self._secrets.conceal(ran.output))
+
+    def _note(self, name: str, script: str, ran: Ran, when: str) -> None:
         shown = excerpt([ran.output.encode()], 2000) if ran.code != 0 else ""
-        self._record.add(Command(name, script, ", ".join(filter(None, [ending(ran), when])), ran.code == 0, shown))
-        return ran
+        result = f"{ending(ran)}, {when}" if when else ending(ran)
+        self._record.add(Command(name, script.strip(), result, ran.code == 0, shown))

@@ -1,67 +1,48 @@
-"""The verdict. Only the checks' exit statuses and the diff set it."""
+"""Judging a change: which checks run on which trees, and which rules read the diff."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
-from fixwright.values.change import FileChange
+from fixwright.values.change import FileChange, Weakening
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
-from fixwright.values.proof import CheckSummary, Proof, Verdict
+from fixwright.values.proof import Proof
+from fixwright.verify.baseline import Baseline, Gaps
+from fixwright.verify.observations import Observation, ObservedRun
+from fixwright.verify.proofs import proof_of, summaries_of
+from fixwright.verify.red import reported_by_ci, sort_out_red
+from fixwright.verify.reruns import TreeRuns
 from fixwright.verify.runs import CheckRuns, ending
+from fixwright.verify.verdict import Evidence
 
+log = logging.getLogger(__name__)
 NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
 NO_CHECK = "No check is set. Set `verify` to the command that runs the tests."
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """How one check went before any edit."""
-
-    step: Step
-    before: Ran  # what the verdict compares with
-    now: Ran  # on the tree that the model gets
-    obstacle: str = ""  # why it cannot run here
-    hopeless: bool = False  # and no change to the code could make it
-
-    @property
-    def passes(self) -> bool:
-        return self.now.code == 0
-
-    @property
-    def passed_at_origin(self) -> bool:
-        return self.before.code == 0
-
-    @property
-    def output(self) -> str:
-        return self.now.output
-
-    @property
-    def failing(self) -> bool:
-        return self.now.code != 0 and not self.hopeless
+NOT_RUN = "The run ended before the check could judge this change."
 
 
 class Verifier:
-    def __init__(self, plan: Plan, origin: str, trials: CheckRuns) -> None:
-        self.plan, self.origin, self.baselines = plan.checks, origin, list[Baseline]()
-        self._from_failure = plan.request.source == "failure"
-        self._trials, self._store = trials, trials.store
-        self._no_sandbox = self._broken = ""
+    def __init__(self, plan: Plan, origin: str, runs: CheckRuns) -> None:
+        """`origin` is the commit that the whole change is judged against."""
+        self._plan, self._checks, self._origin, self._runs, self._store = plan, plan.checks, origin, runs, runs.store
+        self._start, self._no_sandbox = origin, ""
+        self.baselines: list[Baseline] = []
+        self.failed_setup: Ran | None = None
 
     def begin(self, start: str) -> None:
-        """Set up, and run each check before any edit. Whether a check can run here is decided now, once."""
-        if not (self.plan.steps or self.plan.setup):
+        """Set up, and run each check before any edit. `start` is the commit that the model gets."""
+        self._start = start
+        if not (self._checks.steps or self._checks.setup):
             return
-        if problem := self._trials.sandbox.problem():
-            self._no_sandbox = problem
+        self._no_sandbox = self._runs.sandbox.problem() or ""
+        if self._no_sandbox:
             return
-        if self.plan.setup and (setup := self._trials.set_up(self.plan.setup, self.origin)).code != 0:
-            self._broken = f"The setup failed ({ending(setup)}); see its output below. "
-        for step in self.plan.steps:
-            before = self._trials.run(step, self.origin, "before the change", self._trials.share(3))
-            obstacle, hopeless = self._obstacle(step, before)
-            now = before if hopeless else self._trials.run(step, start, "at the branch's tip", self._trials.share(3))
-            before = now if self._from_failure and before.code == 0 else before
-            self.baselines.append(Baseline(step, before, now, obstacle, hopeless))
+        if self._checks.setup:
+            setup = self._runs.set_up(self._checks.setup, self._origin)
+            self.failed_setup = setup if setup.code != 0 else None
+        self.baselines = [self._baseline(step, start) for step in self._checks.steps]
 
     @property
     def seconds(self) -> float:
@@ -71,99 +52,143 @@ class Verifier:
     @property
     def obstacles(self) -> list[str]:
         """Why some check cannot judge a change here."""
-        found = [self._no_sandbox if self.plan.steps else "", *self.plan.unchecked]
-        return [reason for reason in (*found, *(baseline.obstacle for baseline in self.baselines)) if reason]
+        return [*self._missing_checks(), *(each.obstacle for each in self.baselines if each.obstacle)]
 
     def own_fix(self, start: str, steps: Sequence[Step]) -> list[FileChange]:
-        """What these failing steps wrote themselves, if that makes every check pass."""
-        writes = {c.path: c for step in steps for c in self._trials.writes.get(self._trials.key(step, start), [])}
+        """What these failing steps wrote themselves, if that makes them pass and breaks nothing."""
+        writes = list({change.path: change for step in steps for change in self._runs.writes(step, start)}.values())
         if not writes:
             return []
-        commit = self._store.commit(self._store.tree_with(start, list(writes.values())), [start])
-        return (
-            list(writes.values()) if all(trial.after and trial.after.code == 0 for trial in self._after(commit)) else []
-        )
+        commit = self._store.commit(self._store.tree_with(start, writes), [start])
+        mended = all(self._after(each, commit).code == 0 for each in self.baselines if each.step in steps)
+        return writes if mended and self.judge(commit).verdict != "failing" else []
 
     def judge(self, commit: str, run_checks: bool = True) -> Proof:
-        from fixwright.ecosystems.dependencies import relock_command
-        from fixwright.verify.weakening import weakenings
-
-        changes = self._store.changes(self.origin, commit)
-        paths = self._store.entries(self.origin).keys()
-        found = tuple(weakenings(changes, [step.script for step in self.plan.steps], paths))
-        run_checks = run_checks and self._trials.clock.left_for_work > 0
-        trials = self._after(commit) if run_checks else [CheckSummary(b.step.script, b.before) for b in self.baselines]
-        relock = relock_command(changes, paths) if self.plan.steps else None
-        reasons = [f"The change alters dependencies, which are not installed here. Run `{relock}`."] if relock else []
-        reasons += [self._no_sandbox] if self._no_sandbox and self.plan.steps else []
-        reasons += self.plan.unchecked or ([] if self.plan.steps else [NO_CHECK])
-        failing = False
-        for baseline, trial in zip(self.baselines, trials, strict=True):
-            if trial.after and trial.after.code == 0:
-                continue
-            if baseline.obstacle and (not trial.after or self._obstacle(baseline.step, trial.after)[0]):
-                reasons.append(baseline.obstacle)
-            elif not trial.after or (trial.after.code is None and self._trials.clock.left_for_work < 1):
-                reasons.append("The run ended before the check could judge this change.")
-            else:
-                failing = not relock
-        if failing or found or reasons:
-            verdict: Verdict = "failing" if failing else "suspect" if found else "unverified"
-            return Proof(verdict, " ".join(dict.fromkeys(reasons)), tuple(trials), found)
-        if not any(_failed(trial) for trial in trials):
-            trials = self._with_new_tests(trials, changes)
-        if self.plan.stands_in and not any(map(_failed, trials)):
-            return Proof("unverified", NOT_THAT_CHECK, tuple(trials))
-        return Proof("fixed" if any(map(_failed, trials)) else "passing", "", tuple(trials))
+        changes = self._store.changes(self._origin, commit)
+        evidence = Evidence(obstacles=self._missing_checks(), weakenings=self._weakenings(changes, commit))
+        if not (self._checks.steps or self._checks.unchecked):
+            evidence.obstacles.append(NO_CHECK)
+        afters: list[ObservedRun | None] = [None for _ in self.baselines]
+        if run_checks and self._runs.clock.left_for_work > 0:
+            afters = [each.before if each.hopeless else self._after(each, commit) for each in self.baselines]
+            evidence.add(self._from_checks(list(filter(None, afters)), changes, commit))
+            self._allow_for_dependencies(evidence, changes)
+        elif self.baselines:
+            evidence.obstacles.append(NOT_RUN)
+            evidence.blinded = not all(baseline.hopeless for baseline in self.baselines)
+        if self._checks.stands_in:
+            evidence.doubts.append(NOT_THAT_CHECK)
+        summaries = []
+        for baseline, after in zip(self.baselines, afters, strict=True):
+            summaries += summaries_of(baseline.before, None if baseline.hopeless else after)
+        return proof_of(evidence, summaries)
 
     def judge_again(self, commit: str, origin: str) -> Proof:
-        self.origin = origin
-        return self.judge(commit, run_checks=not self._trials.clock.cancelled)
+        """For a change that has been moved onto other people's commits."""
+        run_checks = not self._runs.clock.cancelled
+        moved, self._origin = origin != self._origin, origin
+        if moved and run_checks:
+            self.baselines = [self._baseline(baseline.step, origin) for baseline in self.baselines]
+        return self.judge(commit, run_checks)
 
-    def _after(self, commit: str) -> list[CheckSummary]:
-        trials = []
-        for baseline in self.baselines:
-            # A hang must leave time to mend it.
-            seconds = min(self._trials.share(1), max(self._trials.share(2), 3 * baseline.now.seconds))
-            after = None if baseline.hopeless else self._trials.run(baseline.step, commit, "with the change", seconds)
-            trials.append(CheckSummary(baseline.step.script, baseline.before, after))
-        return trials
+    def _baseline(self, step: Step, start: str) -> Baseline:
+        runs, fault = self._runs, ""
+        if self.failed_setup:
+            fault = f"The setup failed ({ending(self.failed_setup)}); see its output below."
+        before = runs.run(step, self._origin, "before the change", runs.share(3))
+        baseline = Baseline(step, before, before, Gaps(self._checks, self._store, self._origin, fault))
+        if baseline.hopeless or start == self._origin:
+            return baseline
+        return replace(baseline, now=runs.run(step, start, "at the branch's tip", runs.share(3)))
 
-    def _with_new_tests(self, trials: list[CheckSummary], changes: list[FileChange]) -> list[CheckSummary]:
-        """The change's tests without the rest of it: if they fail there, they prove the fix."""
-        from fixwright.verify.testfiles import tests_only
+    def _after(self, baseline: Baseline, commit: str) -> ObservedRun:
+        runs = self._runs
+        seconds = min(runs.share(1), max(runs.share(3), 3 * baseline.now.seconds))  # a hang must leave time to mend it
+        return runs.run(baseline.step, commit, "with the change", seconds)
 
-        tests = tests_only(changes)
-        if not tests or tests == changes:
-            return trials
-        commit = self._store.commit(self._store.tree_with(self.origin, tests), [self.origin])
-        proved = []
-        for baseline, trial in zip(self.baselines, trials, strict=True):
-            ample = 30 + 10 * baseline.now.seconds  # so that running out of it is a hang
-            seconds = min(ample, self._trials.share(2))
-            ran = self._trials.run(baseline.step, commit, "new tests without the fix", seconds)
-            failed = ran.code or (ran.code is None and seconds > 5 * baseline.now.seconds)
-            proved.append(replace(trial, before=ran, new_tests=True) if failed else trial)
-        return proved
+    def _missing_checks(self) -> list[str]:
+        no_sandbox = [self._no_sandbox] if self._no_sandbox and self._checks.steps else []
+        return [*no_sandbox, *self._checks.unchecked]
 
-    def _obstacle(self, step: Step, ran: Ran) -> tuple[str, bool]:
-        from fixwright.verify.obstacles import obstacle, shows_failed_test
+    def _from_checks(self, afters: list[ObservedRun], changes: list[FileChange], commit: str) -> Evidence:
+        from fixwright.verify.sides import sides_of
+        from fixwright.verify.witnesses import Comparison
 
-        if ran.code == 0:
-            return "", False
-        if ran.code is None:
-            return f"The check did not end within {ran.seconds:.0f} s. Raise `timeout_minutes`, or narrow it.", False
-        origin = self.origin
-        found = obstacle(
-            step, ran, self._store.entries(origin).keys(), lambda p: self._store.read(origin, p), self.plan.ci_log
-        )
-        if not found:  # unless CI's own log or a failed test vouches for the failure, the setup may be its cause
-            return "" if self.plan.ci_log or shows_failed_test(ran.output) else self._broken.strip(), False
-        tools = (
-            f" The failed job has `{self.plan.toolchain}`: add that before this step." if self.plan.toolchain else ""
-        )
-        return self._broken + found.reason + tools, found.certain
+        pairs, parts = list(zip(self.baselines, afters, strict=True)), []
+        for baseline, after in pairs:
+            usual = None if baseline.before.cut_short else baseline.before.seconds
+            final = TreeRuns(self._runs, baseline.step, commit, "with the change", usual)
+            parts.append(sort_out_red(baseline, after, final))
+        if changes and pairs and not any(part.broken for part in parts):
+            sides = sides_of(changes, self._origin, commit, self._store)
+            for (baseline, after), part in zip(pairs, parts, strict=True):
+                if not (baseline.hopeless or after.cut_short):
+                    part.add(Comparison(self._runs, baseline, after, sides).evidence())
+        some_test_ran = any(test.passed for after in afters for test in after.tests)
+        evidence = Evidence()
+        for baseline, part in zip(self.baselines, parts, strict=True):
+            self._excuse_only_the_unrelated(part, baseline, some_test_ran)
+            evidence.add(part)
+        evidence.weakenings += self._special_cases(evidence.witnesses, changes, commit)
+        return evidence
 
+    def _excuse_only_the_unrelated(self, evidence: Evidence, baseline: Baseline, some_test_ran: bool) -> None:
+        """Take back what was set aside, if the run is about it."""
+        step, ci_log = baseline.step, self._checks.ci_log
+        mended = {each.neighbourhood for each in evidence.witnesses if each.test and not each.remark}
+        about = {each.key for each in reported_by_ci(evidence.already_failing, baseline, ci_log, self._failed(step))}
+        about |= {each.key for each in evidence.already_failing if each.test and each.neighbourhood in mended}
+        evidence.broken += [each for each in evidence.already_failing if each.key in about]
+        evidence.already_failing = [each for each in evidence.already_failing if each.key not in about]
+        asked_for = step.identity not in self._checks.from_ci
+        evidence.red_was_asked_about = asked_for and bool(evidence.already_failing)
+        needed = reported_by_ci(evidence.cannot_run, baseline, ci_log, False)
+        if asked_for or not some_test_ran:
+            needed += [each for each in evidence.cannot_run if each.command.id in baseline.command_gaps]
+        evidence.obstacles += [each.remark for each in needed]
 
-def _failed(trial: CheckSummary) -> bool:
-    return trial.before is not None and trial.before.code != 0
+    def _failed(self, step: Step) -> bool:
+        """Whether this check is a failure that started a run."""
+        request = self._plan.request
+        if request.source == "failure" and not request.failures:
+            return True
+        failed = [*self._plan.target.state.checks, *(failure.check for failure in request.failures if failure.check)]
+        return step.identity in [check.identity for check in failed] and step.identity not in self._checks.from_ci
+
+    def _allow_for_dependencies(self, evidence: Evidence, changes: list[FileChange]) -> None:
+        """What a change adds to a manifest is not installed, so a new failure may be for want of it."""
+        from fixwright.ecosystems.dependencies import relock_command
+
+        relock = relock_command(changes, self._store.entries(self._origin).keys()) if self.baselines else None
+        if relock:
+            evidence.obstacles.append(f"The change alters dependencies, which are not installed here. Run `{relock}`.")
+            evidence.blinded = evidence.blinded or bool(evidence.broken)
+            evidence.broken = []
+
+    def _weakenings(self, changes: list[FileChange], commit: str) -> list[Weakening]:
+        from fixwright.verify.undoing import undoing
+        from fixwright.verify.weakening import weakenings
+
+        plan, store = self._plan, self._store
+        scripts, paths = [step.script for step in self._checks.steps], store.entries(self._origin).keys()
+        found = list(weakenings(changes, scripts, paths))
+        if found and plan.target.state.theirs:  # what a person has written on our branch is not ours to object to
+            theirs = store.changes(self._origin, self._start, plan.target.state.theirs.__contains__)
+            accepted = {(each.path, each.rule, each.text) for each in weakenings(theirs, scripts, paths)}
+            found = [each for each in found if (each.path, each.rule, each.text) not in accepted]
+        if plan.their_origin and changes:
+            found += undoing(store.changes(plan.their_origin, self._origin), partial(store.read, commit))
+        return found
+
+    def _special_cases(self, witnesses: list[Observation], changes: list[FileChange], commit: str) -> list[Weakening]:
+        tests = [each for each in witnesses if each.file and not each.is_whole_file]
+        if not tests:
+            return []
+        from fixwright.verify.special_cases import special_cases
+
+        files = list({each.file for each in tests})
+        content = dict(zip(files, self._store.blobs([f"{commit}:{file}" for file in files]), strict=True))
+        request, thread = self._plan.request, self._plan.request.thread
+        said = [request.instructions, self._plan.settings.prompt, *([thread.title, thread.body] if thread else [])]
+        named = [(each.file, content[each.file] or b"", each.name) for each in tests]
+        return special_cases(changes, named, "\n".join(said))

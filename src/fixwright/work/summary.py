@@ -1,22 +1,21 @@
 """A run as it is reported and stored, from the model's last words."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from fixwright.agent.conversation import Ending
 from fixwright.text.plain import clip, one_line, printable
+from fixwright.text.summaries import split_subject
 from fixwright.values.plan import Plan
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command, Run, Usage
 
-LONGEST_TEXT, LONGEST_TARGET, LONGEST_SUBJECT = 6000, 4000, 80
-_AROUND_SUBJECT = re.compile(r"(?i)^[#*\s]*(?:(?:commit )?subject:)?[*\s]*|[*.。\s]+$")
+LONGEST_TEXT, LONGEST_TARGET = 6000, 4000
 
 
 def describe_run(plan: Plan, words: str, ending: Ending, usage: Usage, notes: Sequence[str], secrets: Secrets) -> Run:
     words = secrets.redact(printable(words))
-    subject, summary = subject_and_summary(words) if ending.stop == "finished" else ("", words.strip())
+    subject, summary = split_subject(words) if ending.stop == "finished" else ("", words.strip())
     prompt = "" if plan.request.source == "terminal" else plan.settings.prompt  # a workflow's is in the repository
     return Run(
         subject=subject or secrets.redact(_fallback_subject(plan)),
@@ -36,16 +35,6 @@ def describe_run(plan: Plan, words: str, ending: Ending, usage: Usage, notes: Se
 def with_commands(run: Run, commands: Sequence[Command], seconds: float) -> Run:
     kept = tuple(replace(command, target=clip(command.target, LONGEST_TARGET)) for command in commands)
     return replace(run, commands=kept, seconds=seconds)
-
-
-def subject_and_summary(words: str) -> tuple[str, str]:
-    """The subject is blank if the first line is not one."""
-    first, _, rest = words.strip().partition("\n")
-    subject = _AROUND_SUBJECT.sub("", first)
-    has_words = " " in subject or (not subject.isascii() and len(subject) > 3)  # many scripts put no space between them
-    if rest.strip() and has_words and len(subject) <= LONGEST_SUBJECT and not subject.endswith((":", "：")):
-        return subject, rest.strip()
-    return "", words.strip()
 
 
 def _fallback_subject(plan: Plan) -> str:

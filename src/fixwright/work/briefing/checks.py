@@ -1,34 +1,64 @@
-"""What the model is told of the checks before it starts."""
+"""What the program knows of the checks before the model starts, so that the model need not find it out."""
 
-from fixwright.text.plain import clip
+from collections.abc import Sequence
+
+from fixwright.ecosystems.logs import excerpt
+from fixwright.text.plain import clip, one_line
 from fixwright.values.plan import Plan
+from fixwright.verify.baseline import Baseline
+from fixwright.verify.observations import Observation
+from fixwright.verify.running import how_to_run
 from fixwright.verify.runs import ending
 from fixwright.verify.verifier import Verifier
 
-LOG_CHARACTERS = 20_000
+LOG_BYTES, LEAST_BYTES, MOST_NAMED = 20_000, 1500, 60
+Piece = tuple[str, str]
 
 
 def orders(verifier: Verifier) -> list[str]:
-    parts = []
-    if scripts := "\n".join(baseline.step.script.strip() for baseline in verifier.baselines if not baseline.hopeless):
+    baselines, parts = verifier.baselines, []
+    if scripts := "\n".join(baseline.step.script.strip() for baseline in baselines if not baseline.hopeless):
         parts.append(f"When you finish, the program runs this and tells you if it fails:\n{clip(scripts, 2000)}")
-    if any(baseline.hopeless for baseline in verifier.baselines):
-        parts.append("This machine lacks something that the check needs. That is not yours to fix.")
+    tests = [(test, each.step) for each in baselines for test in each.now.result.tests if not test.whole_file]
+    if tests:
+        parts.append(f"To run one test: {clip(how_to_run(*min(tests, key=lambda pair: not pair[0].red)), 600)}")
+    if any(baseline.failing for baseline in baselines):
+        parts.append("What is shown as failing was failing before your edits. Mend what belongs to the task.")
+    if reasons := " ".join(dict.fromkeys(verifier.obstacles)):
+        parts.append(
+            f"Some of the check cannot run here, which is not yours to fix. The maintainers are told: {reasons}"
+        )
     return parts
 
 
-def failures(plan: Plan, verifier: Verifier) -> list[tuple[str, str]]:
+def failures(plan: Plan, verifier: Verifier) -> list[Piece]:
     by_log = {failure.log or failure.name: failure for failure in plan.request.failures}  # a job's steps share a log
-    found = [(f"CI failure: {failure.name}", failure.log or "The log is not available.") for failure in by_log.values()]
-    for baseline in verifier.baselines:
-        if baseline.failing:
-            name = f"the check before your edits, {ending(baseline.now)}"
-            if baseline.obstacle:
-                name += "; this may be a gap in this machine, not yours to fix"
-            found.append((name, baseline.now.output or "No output."))
-    if not found:
-        return []
-    from fixwright.ecosystems.logs import excerpt
+    logs = [(f"CI failure: {failure.name}", failure.log or "The log is not available.") for failure in by_log.values()]
+    if setup := verifier.failed_setup:
+        logs.append((f"the setup, which failed with {ending(setup)}", setup.output or "No output."))
+    red = [(each, baseline) for baseline in verifier.baselines for each in baseline.red]
+    red.sort(key=lambda pair: pair[0].test is not None)  # no command is crowded out by one that has many tests
+    logs += [_failure(each, baseline) for each, baseline in red]
+    shown = logs[: LOG_BYTES // LEAST_BYTES]
+    pieces = [(name, excerpt([log.encode()], LOG_BYTES // len(shown))) for name, log in shown]
+    if len(shown) < len(logs):
+        pieces.append(("all that fails before your edits", _names([each for each, _ in red])))
+    return pieces
 
-    share = max(2000, LOG_CHARACTERS // len(found))
-    return [(name, excerpt([log.encode()], share)) for name, log in found[-(LOG_CHARACTERS // 2000) :]]
+
+def _failure(red: Observation, baseline: Baseline) -> Piece:
+    name = f"fails before your edits: {one_line(_name(red), 200)}"
+    if baseline.gap(red):
+        name += "; this may be a gap in this machine"
+    return name, red.output or "No output."
+
+
+def _names(red: Sequence[Observation]) -> str:
+    lines = [one_line(_name(each), 200) for each in red[:MOST_NAMED]]
+    if len(red) > MOST_NAMED:
+        lines.append(f"and {len(red) - MOST_NAMED:,} more")
+    return "\n".join(lines)
+
+
+def _name(red: Observation) -> str:
+    return red.name if red.file in red.name else f"{red.name} in {red.file}"
