@@ -1,13 +1,17 @@
 """A run: event → Plan → Result → pull request."""
 
+import logging
+from dataclasses import replace
+
 from fixwright.plan.planner import Planner
 from fixwright.publish.publisher import Publisher
 from fixwright.values.errors import Failure, despite_cancellation
-from fixwright.values.plan import Plan, Skip
+from fixwright.values.plan import PassedInCi, Plan, Skip
 from fixwright.values.result import Moved, Outcome, Result
 from fixwright.values.task import Request
 from fixwright.work.worker import Worker
 
+log = logging.getLogger(__name__)
 TRIES = 4
 
 
@@ -15,10 +19,16 @@ def run(request: Request, planner: Planner, worker: Worker, publisher: Publisher
     plan = planner.plan(request)
     if isinstance(plan, Skip):
         return publisher.publish_skip(plan)
+    if isinstance(plan, PassedInCi):
+        return publisher.publish_ci_verdict(plan)
+    _log_as_json(replace(plan, job=replace(plan.job, payload={})))
     result = worker.work(plan)
     if isinstance(result, Skip):
         return publisher.publish_skip(result)
-    return _publish(plan, result, planner, worker, publisher)
+    _log_as_json(result)
+    outcome = _publish(plan, result, planner, worker, publisher)
+    publisher.explain_if_unfixed(plan, outcome)
+    return outcome
 
 
 def _publish(plan: Plan, result: Result, planner: Planner, worker: Worker, publisher: Publisher) -> Outcome:
@@ -37,3 +47,10 @@ def _publish(plan: Plan, result: Result, planner: Planner, worker: Worker, publi
         except Failure as error:
             return publisher.set_aside(plan, result, str(error))
     return publisher.set_aside(plan, result, outcome.reason)
+
+
+def _log_as_json(value: Plan | Result) -> None:
+    if log.isEnabledFor(logging.DEBUG):
+        from fixwright.record.formats import to_json
+
+        log.debug("%s: %s", type(value).__name__, to_json(value))

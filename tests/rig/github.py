@@ -65,6 +65,8 @@ class GitHub:
         self.reviews: dict[int, dict] = {}
         self.runs: dict[int, dict] = {}
         self.jobs: dict[int, dict] = {}
+        self.earlier_jobs: dict[tuple[int, int], list[dict]] = {}  # by run and attempt
+        self.rules: list[tuple[str, dict]] = []  # each with how the names of its branches begin
         self.logs: dict[int, bytes] = {}
         self.checks: dict[int, dict] = {}
         self.annotations: dict[int, list[dict]] = {}

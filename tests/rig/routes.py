@@ -31,7 +31,7 @@ route("GET", r"/check-runs/(\d+)/annotations")(lambda gh, r, n: gh.page(r, gh.an
 route("GET", r"/check-suites/\d+/check-runs")(lambda gh, r: gh.page(r, list(gh.checks.values()), "check_runs"))
 route("GET", r"/commits/[^/]+/status")(lambda gh, r: {"state": "pending", "total_count": 0, "statuses": []})
 route("GET", r"/commits/[^/]+/statuses")(lambda gh, r: [])
-route("GET", r"/rules/branches/.+")(lambda gh, r: [])
+route("GET", r"/rules/branches/(.+)")(lambda gh, r, name: [rule for start, rule in gh.rules if name.startswith(start)])
 route("GET", r"/actions/permissions/workflow")(
     lambda gh, r: Response(403, {"message": "Resource not accessible by integration"})
 )
@@ -282,7 +282,13 @@ def runs(gh, request):
     return gh.page(request, found[::-1], "workflow_runs")
 
 
-@route("GET", r"/actions/runs/(\d+)(?:/attempts/\d+)?/jobs")
+@route("GET", r"/actions/runs/(\d+)/attempts/(\d+)/jobs")
+def jobs_of_attempt(gh, request, key, attempt):
+    earlier = gh.earlier_jobs.get((key, attempt))
+    return gh.page(request, earlier, "jobs") if earlier else jobs(gh, request, key)
+
+
+@route("GET", r"/actions/runs/(\d+)/jobs")
 def jobs(gh, request, key):
     return gh.page(request, [job for job in gh.jobs.values() if job["run_id"] == key], "jobs")
 

@@ -62,11 +62,22 @@ def secret_parts(name: str, text: str, templates: Sequence[InputTemplate]) -> li
     candidates.sort(key=lambda template: -sum(map(len, template.pieces[::2])))
     for template in candidates:
         if spans := _match(template.pieces[::2], text):
-            filled = zip(spans, template.pieces[1::2], template.secret, strict=True)
-            return [
-                SecretPart(*span, _placeholder(code)) for span, code, secret in filled if secret and span[0] < span[1]
-            ]
+            return _parts(template, spans, text)
     return []
+
+
+def _parts(template: InputTemplate, earliest: Sequence[tuple[int, int]], text: str) -> list[SecretPart]:
+    """Where the text between two expressions is also in a value, nothing tells the two apart, so they count as one."""
+    backwards = _match([literal[::-1] for literal in template.pieces[::-2]], text[::-1]) or []
+    latest_ends = [len(text) - start for start, _ in reversed(backwards)]
+    parts, first = [], 0
+    for last, (_, end) in enumerate(earliest):
+        if end == latest_ends[last]:
+            start, codes = earliest[first][0], template.pieces[1::2][first : last + 1]
+            if start < end and any(template.secret[first : last + 1]):
+                parts.append(SecretPart(start, end, _placeholder(" ".join(codes))))
+            first = last + 1
+    return parts
 
 
 def _read(uses: str, commit: str, api: Api, remote: Remote) -> dict[str, Any]:

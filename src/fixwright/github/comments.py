@@ -9,7 +9,7 @@ from typing import Any
 
 from fixwright.github.api import Api, ApiError
 from fixwright.values.clock import background
-from fixwright.values.task import Thread
+from fixwright.values.task import Json, Thread
 
 MARK = "<!-- fixwright"
 LONGEST = 65_536
@@ -35,6 +35,18 @@ def post(api: Api, number: int, text: str, name: str = "", reply_to: int | None 
 
     made = api.create(f"{listing}/{reply_to}/replies" if reply_to else listing, {"body": mark + text}, find)
     return f"/{kind}/comments/{made['id']}"
+
+
+def named(api: Api, number: int, name: str, by_an_app: bool) -> Json | None:
+    """Our comment of this name. Anyone can imitate the mark, so the author counts too."""
+    newest = islice(api.newest_first(f"/issues/{number}/comments"), 1000)
+    for found in (found for found in newest if (found["body"] or "").startswith(marker(name))):
+        author = found["user"] or {}
+        if by_an_app and author.get("type") == "Bot":
+            return dict(found)
+        if not by_an_app and author.get("login") == api.get(f"{api.url}/user")["login"]:
+            return dict(found)
+    return None
 
 
 class StatusComment:

@@ -38,6 +38,13 @@ def from_branch(api: Api, branch: str, state: str = "all") -> list[Pull]:
     return _listed(api, head=f"{api.repository.partition('/')[0]}:{branch}", state=state)
 
 
+def of_branch(api: Api, branch: str, number: int | None, default_branch: str) -> Pull | None:
+    """The open pull request from a person's branch. `number` is the one that the event named, if it did."""
+    if number:
+        return get(api, number)
+    return None if branch == default_branch else next(iter(from_branch(api, branch, "open")), None)
+
+
 def into(api: Api, base: str) -> list[Pull]:
     return _listed(api, base=base, state="open")
 
@@ -52,16 +59,19 @@ def merge_base(api: Api, base: str, head: str) -> str:
     return str(api.get(f"/compare/{quote(base)}...{quote(head)}", per_page=1)["merge_base_commit"]["sha"])
 
 
+def common_ancestor(api: Api, base: str, head: str) -> str:
+    """Blank if they have none, or GitHub does not have one of them."""
+    try:
+        return merge_base(api, base, head)
+    except ApiError as error:
+        if error.status in (404, 422):
+            return ""
+        raise
+
+
 def contains(api: Api, tip: str, commit: str) -> bool:
     """Whether `commit` is in the history of `tip`."""
-    if not tip or tip == commit:
-        return bool(tip)
-    try:
-        return merge_base(api, tip, commit) == commit
-    except ApiError as error:
-        if error.status in (404, 422):  # GitHub does not have the commit, or the two have no common ancestor
-            return False
-        raise
+    return bool(tip) and (tip == commit or common_ancestor(api, tip, commit) == commit)
 
 
 def changed_files(api: Api, number: int) -> list[str]:

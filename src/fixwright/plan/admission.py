@@ -1,5 +1,6 @@
 """Who may start a run, on which branch, and with which settings."""
 
+import logging
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -19,6 +20,8 @@ from fixwright.workspace.branches import checked
 from fixwright.workspace.remote import Remote
 from fixwright.workspace.store import Store
 
+log = logging.getLogger(__name__)
+
 
 def denial(request: Request, settings: Settings, api: Api, remote: Remote) -> str | None:
     """Why the account behind this request may not start a run."""
@@ -28,6 +31,7 @@ def denial(request: Request, settings: Settings, api: Api, remote: Remote) -> st
     if request.requester.get("type") == "Bot" or login.endswith("[bot]"):
         allowed = {name.lower().removeprefix("@").removesuffix("[bot]") for name in settings.allowed_bots}
         if login.lower().removesuffix("[bot]") in allowed or _is_our_commit(request, remote):
+            log.debug("`%s` is let in: it is in `allowed_bots`, or the commit is ours", login)
             return None
         return f"`{login}` is a bot. Add it to `allowed_bots` to let it start runs."
     try:
@@ -36,6 +40,7 @@ def denial(request: Request, settings: Settings, api: Api, remote: Remote) -> st
         if error.status == 401:
             raise
         return f"The access of `{login}` could not be confirmed. {error}"
+    log.debug("`%s` has `%s` access", login, level)
     return None if level in ("write", "admin") else f"`{login}` does not have write access to this repository."
 
 
@@ -53,6 +58,7 @@ def on_pull(request: Request, api: Api, remote: Remote) -> Request | Skip:
     if states.of_our_branch(remote, pull.head):
         return replace(request, base=pull.head)
     if pull.merged:
+        log.debug("Pull request %d is merged, so the run works from `%s`", pull.number, pull.base)
         return replace(request, base=pull.base)
     if not pull.open:
         return Skip("The pull request is closed. Reopen it, or give the command on an issue.")
@@ -81,6 +87,7 @@ def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | S
         return request, settings
     if not settings.verify:
         return Skip("The step has no `prompt`, no `task` and no `verify`.")
+    log.debug("The step has only `verify`, so its task is to make that pass")
     return replace(request, source="failure"), settings
 
 

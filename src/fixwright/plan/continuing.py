@@ -21,7 +21,7 @@ def continued(
     old, retargeted = target.state, base != target.state.base
     target = replace(target, state=replace(old, base=base))
     left_behind = bool(old.origin) and not pulls.contains(api, base_tip, old.origin)
-    if left_behind and target.tip == old.head and not old.shared and remote.obtain(old.origin):
+    if left_behind and target.tip == old.head and not (old.shared or old.merged_with) and remote.obtain(old.origin):
         replayed = _on_base_tip(target, base_tip, refreshing, remote.store)
         if not replayed.conflicted:
             log.debug("`%s` lacks the commit that our branch began at, so our change is replayed on it", base)
@@ -39,6 +39,7 @@ def continued(
     merged = _on_base_tip(target, base_tip, refreshing, remote.store)
     if merged.conflicted:
         return merged
+    log.debug("`%s` has moved on, so it is merged into `%s`", base, old.branch)
     return replace(merged, start=remote.store.commit(merged.start, [target.tip, base_tip]), catch_up="merge")
 
 
@@ -50,6 +51,9 @@ def _as_people_left_it(target: Target, base_tip: str, api: Api, remote: Remote) 
     last = state.head if state.head and remote.obtain(state.head) else origin
     theirs = store.differences(last, target.tip).keys() & store.differences(origin, target.tip).keys()
     shared = state.shared or target.tip != state.head
+    if state.merged_with and not pulls.contains(api, target.tip, state.merged_with):
+        state = replace(state, merged_with="")
+    log.debug("People have changed `%s` or its base, and it begins at %s", state.branch, origin)
     return replace(state, origin=origin, shared=shared, theirs=tuple(sorted({*state.theirs, *theirs})))
 
 

@@ -8,7 +8,8 @@ from fixwright.github.comments import is_ours
 from fixwright.plan.commands import find_command
 from fixwright.settings.declaration import Settings
 from fixwright.values.plan import Skip
-from fixwright.values.task import FAILED, Job, Json, Request, Thread
+from fixwright.values.task import FAILED, TESTS_THE_BRANCH, Job, Json, Request, Thread
+from fixwright.workspace.branches import PREFIX
 
 # Only someone with write access can cause these.
 TRUSTED = {"schedule", "push", "workflow_dispatch", "repository_dispatch", "release", "create", "merge_group"}
@@ -21,6 +22,8 @@ def recognise(job: Job, inputs: Mapping[str, Any]) -> Request | Skip:
     settings = Settings(**inputs)
     if job.event in _COMMENTS:
         return _command(job, settings)
+    if job.event == "workflow_run" and job.payload["workflow_run"].get("conclusion") == "success":
+        return _success(job, settings)
     if job.event in _FAILURES:
         return _FAILURES[job.event](job)
     label = (job.payload.get("label") or {}).get("name", "")
@@ -119,6 +122,17 @@ def _workflow_run(job: Job) -> Request | Skip:
     if (run.get("path") or "").partition("@")[0] == job.workflow_path or run.get("event") in _COMMENTS:
         return Skip("The run that failed is this bot's own workflow, or one that a comment started.")
     return _failure(run.get("head_branch"), run["head_sha"], run.get("actor") or _sender(job), _pull_of(run))
+
+
+def _success(job: Job, settings: Settings) -> Request | Skip:
+    """Only a run of our own branch's code can settle a verdict. Any other costs nothing."""
+    run = job.payload["workflow_run"]
+    branch, named = run.get("head_branch") or "", settings.branch.removeprefix("refs/heads/")
+    if not branch.startswith((PREFIX, named or PREFIX)):
+        return _DID_NOT_FAIL
+    if run.get("event") not in TESTS_THE_BRANCH or _is_fork(run.get("head_repository"), job):
+        return _DID_NOT_FAIL
+    return Request("success", branch, run["head_sha"])
 
 
 def _pull_of(run: Json) -> int | None:

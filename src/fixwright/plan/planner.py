@@ -4,23 +4,25 @@ import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.github.comments import StatusComment
-from fixwright.plan import admission, triage
+from fixwright.plan import admission, last_judge, triage
 from fixwright.plan.checks import checks_for
 from fixwright.plan.pushable import make_sure_of_delivery
+from fixwright.plan.red_pull import with_red_pull
 from fixwright.plan.secrets import without_secrets
 from fixwright.plan.target import TargetFinder
-from fixwright.settings.config import config_in
+from fixwright.settings.config import Config, config_in
 from fixwright.settings.declaration import Settings
 from fixwright.settings.parsing import parse_inputs
 from fixwright.tasks import known_tasks, resolve
 from fixwright.text.writing import link
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
-from fixwright.values.plan import Plan, Skip, Target
+from fixwright.values.plan import PassedInCi, Plan, Skip, Target
 from fixwright.values.result import Moved
 from fixwright.values.task import Job, Request
 from fixwright.workspace import states
@@ -47,7 +49,9 @@ class Planner:
         self._job, self._inputs, self._api, self._remote = job, inputs, api, remote
         self._checkout, self._status, self._clock, self._load_model = checkout, status, clock, load_model
 
-    def plan(self, request: Request) -> Plan | Skip:
+    def plan(self, request: Request) -> Plan | PassedInCi | Skip:
+        if request.source == "success":
+            return self._on_success(request)
         admitted = self._in_terminal(request) if request.source == "terminal" else self._on_event(request)
         if isinstance(admitted, Skip):
             return admitted
@@ -59,7 +63,9 @@ class Planner:
         worthwhile = triage.triage(plan, self._api, self._remote)
         if isinstance(worthwhile, Skip):
             return replace(worthwhile, plan=plan)
-        plan = make_sure_of_delivery(worthwhile, self._finder, self._api, self._remote, self._checkout)
+        plan = self._with_base_that_ci_merged(worthwhile)
+        plan = make_sure_of_delivery(plan, self._finder, self._api, self._remote, self._checkout)
+        plan = with_red_pull(plan, self._api, self._remote)
         return replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
 
     def plan_again(self, plan: Plan, moved: Moved) -> Plan:
@@ -72,6 +78,7 @@ class Planner:
             if not theirs.merged:
                 raise Failure(f"Pull request {theirs.number} was closed during the run.")
             self._remote.fetch([f"refs/heads/{theirs.base}"], again=True)
+            log.debug("Pull request %d was merged, so the work follows it to `%s`", theirs.number, theirs.base)
             request = replace(request, base=theirs.base, their_pull=None)
         if moved.as_pull_request or request.base != plan.request.base:
             settings = replace(settings, publish="pull-request")
@@ -81,7 +88,7 @@ class Planner:
         if not moved.catch_up and _position(target) == _position(old):
             state = replace(target.state, origin=old.state.origin)
             target = replace(old, state=state, state_commit=target.state_commit, pull=target.pull)
-        return replace(plan, request=request, settings=settings, target=target)
+        return with_red_pull(replace(plan, request=request, settings=settings, target=target), self._api, self._remote)
 
     @cached_property
     def _default_branch(self) -> str:
@@ -111,11 +118,7 @@ class Planner:
             return placed
         request = replace(placed, base=placed.base or self._default_branch)
         remote.fetch(refs_for(request, replace(given, task=request.task or given.task), self._default_branch))
-        trusted = remote.branch_tip(self._default_branch)
-        if not trusted:
-            raise Failure(f"The repository has no commits on `{self._default_branch}`. Push one first.")
-        inputs = parse_inputs(without_secrets(self._inputs, self._job, api, remote))
-        config = admission.config_at(remote.store, trusted)
+        inputs, config = self._inputs_and_config()
         if request.task and request.task not in known_tasks(config):
             return admission.help_for(request.task, given.trigger, config)
         # A failure on our branch is mended under the rules of the task that made it, so no code gets into the docs.
@@ -123,9 +126,45 @@ class Planner:
         task = ours.kind if ours and ours.kind in known_tasks(config) else request.task
         return admission.settle(request, resolve(inputs, config, task))
 
+    def _on_success(self, request: Request) -> PassedInCi | Skip:
+        """Nothing is run or paid for, so it matters neither who started CI nor whether there is a key."""
+        heads = [f"refs/heads/{name}" for name in (self._default_branch, request.base)]
+        self._remote.fetch([*heads, state_ref(request.base)])
+        state = states.of_our_branch(self._remote, request.base)
+        if not state or not last_judge.awaits_ci(state):
+            return Skip("The run passed, and no verdict waits for it.")
+        if request.commit != self._remote.branch_tip(request.base):
+            return Skip(f"The commit that passed is not the tip of `{request.base}`.")
+        inputs, config = self._inputs_and_config()
+        settings = resolve(inputs, config, state.kind if state.kind in known_tasks(config) else "")
+        if settings.publish == "none":
+            return Skip("The run passed, and `publish: none` changes no pull request.")
+        target = self._finder.find(request, settings, catch_up=False)
+        plan = with_red_pull(Plan(self._job, request, settings, target, self._default_branch), self._api, self._remote)
+        return last_judge.judge(plan, self._api, self._remote)
+
+    def _inputs_and_config(self) -> tuple[dict[str, Any], Config]:
+        trusted = self._remote.branch_tip(self._default_branch)
+        if not trusted:
+            raise Failure(f"The repository has no commits on `{self._default_branch}`. Push one first.")
+        inputs = parse_inputs(without_secrets(self._inputs, self._job, self._api, self._remote))
+        return inputs, admission.config_at(self._remote.store, trusted)
+
+    def _with_base_that_ci_merged(self, plan: Plan) -> Plan:
+        """CI tests our own pull request merged with its base too, and there the base can simply be taken in."""
+        target = plan.target
+        merged = {failure.merged_with for failure in plan.request.failures} - {"", target.state.origin}
+        stays_behind = target.own or plan.request.is_command_on_issue
+        if not (merged and target.pull and stays_behind):
+            return plan
+        log.debug("CI tested a merge with a base that has moved, so `%s` is taken in", target.state.base)
+        caught_up = self._finder.find(plan.request, plan.settings, catch_up=True)
+        return plan if caught_up.conflicted else replace(plan, target=caught_up)
+
     def _plan_for(self, request: Request, settings: Settings) -> Plan:
         if request.is_command_on_pull and not request.their_pull and settings.publish == "commit":
-            settings = replace(settings, publish="pull-request")  # it is ours, or its branch has been merged
+            log.debug("The pull request is ours, or has been merged, so the work goes to a pull request")
+            settings = replace(settings, publish="pull-request")
         target = self._finder.find(request, settings)
         if target.own and target.mode == "pull-request":
             request = replace(request, their_pull=None)

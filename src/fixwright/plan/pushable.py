@@ -49,7 +49,7 @@ def make_sure_of_delivery(
     for rule in rules:
         if problem := _breach(rule, plan):
             raise Failure(problem)
-    return replace(plan, push_rules=_push_rules(rules))
+    return replace(plan, push_rules=_push_rules(rules), may_merge="required_linear_history" not in kinds)
 
 
 def _rehearse_push(target: Target, remote: Remote) -> None:

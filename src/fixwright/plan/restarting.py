@@ -1,5 +1,6 @@
 """Beginning a new pull request for a problem, and what is remembered of the last one."""
 
+import logging
 from dataclasses import replace
 
 from fixwright.text.plain import clip
@@ -8,6 +9,7 @@ from fixwright.values.state import State
 from fixwright.workspace.branches import fingerprint, variant
 from fixwright.workspace.remote import Remote
 
+log = logging.getLogger(__name__)
 MOST_DECLINED, MOST_CLOSED = 1000, 5
 
 
@@ -18,11 +20,13 @@ def afresh(target: Target, base: str, last: Pull | None, ended: Pull | None, rem
     state = replace(state, declined=old.declined, closed=old.closed, refresh=old.refresh)
     closed_at = ""
     if ended and not ended.merged:
+        log.debug("A person closed pull request %d, so what it proposed counts as declined", ended.number)
         state, closed_at = _with_declined(state, old, remote), old.origin or ended.sha
     elif not ended and old.origin == target.start:
         state = replace(state, attempts=old.attempts, failures=() if old.head else old.failures)
     tip = target.tip
     if tip and not _may_be_replaced(tip, old, last, ended):
+        log.debug("`%s` holds a person's commits, so another branch is used", old.branch)
         state, tip = replace(state, branch=variant(old.branch, tip)), ""
     former_head = old.head or (last.sha if last else "")
     return replace(target, state=state, tip=tip, closed_at=closed_at, former_head=former_head)

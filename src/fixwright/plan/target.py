@@ -40,8 +40,10 @@ class TargetFinder:
         if target.tip and (target.pull or (not ended and (state.head or not last))):
             if catch_up is None:
                 catch_up = not (request.is_command_on_issue or target.own)
+            log.debug("`%s` is still open for this problem, so the run goes on from it", state.branch)
             base = target.pull.base if target.pull else state.base
             return continued(target, base, self._tip(base), catch_up, settings.refresh, self._api, self._remote)
+        log.debug("Nothing is open on `%s`, so the run starts afresh", state.branch)
         base = ours.base if ours else request.base
         start = self._tip(base) if ours else self._start(request)
         return afresh(replace(target, start=start), base, last, ended, self._remote)
@@ -87,7 +89,7 @@ class TargetFinder:
         """The event's commit, unless a person has taken it off the branch: we would push it back."""
         if request.commit and self._is_on_base(request):
             return self._obtained(request.commit)
-        log.debug("The run starts from the tip of `%s`", request.base)
+        log.debug("The event names no commit that `%s` still holds, so the run starts from its tip", request.base)
         return self._tip(request.base)
 
     def _is_on_base(self, request: Request) -> bool:
@@ -119,6 +121,7 @@ class TargetFinder:
         tip = self._tip(branch)
         state, lease = states.load(self._remote, state_ref(branch), State)
         if state and state.head == tip and self._remote.obtain(state.origin):
+            log.debug("The tip of `%s` is our own commit, so the earlier runs on it count", branch)
             return Target(tip, state, "commit", tip, lease, own=True)
         if not state:
             state = State(branch, branch, tip)

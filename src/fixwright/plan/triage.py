@@ -70,7 +70,7 @@ def _with_failures_of_event(plan: Plan, api: Api, remote: Remote) -> Plan | Skip
     if target.own and target.mode == "pull-request" and not target.pull:
         return Skip("The failure is on a branch of ours that has no open pull request.")
     if target.conflicted:
-        return Skip(f"The open fix conflicts with `{target.state.base}`. Resolve or close it.")
+        return Skip(f"The open fix conflicts with `{target.state.base}`. Resolve or close it.", unfixed=True)
     failures = FailureReader(plan.job, api, remote).of_event()
     if not failures and (plan.job.event in ("workflow_run", "check_suite") or not settings.verify):
         return Skip("No job of the run failed, so there is nothing to fix.")
@@ -103,4 +103,4 @@ def _out_of_attempts(plan: Plan) -> Skip | None:
     if state.attempts < plan.settings.max_attempts or is_another_failure:
         return None
     reason = f"This failure has had {count(state.attempts, 'attempt')}, which is `max_attempts`."
-    return Skip(reason, hand_over=target.own and not state.handed_over)
+    return Skip(reason, hand_over=target.own and not state.handed_over, unfixed=not target.own)

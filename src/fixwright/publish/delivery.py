@@ -35,9 +35,10 @@ class Delivery:
         self._plan, self._result, self._api, self._remote = plan, result, api, remote
         self._record, self._clock, self._announce = record, clock, announce
         run, target = result.run, result.target
+        start = plan.start if result.on_merge else target.start
         alone = replace(
             target.state.with_ci_failures(plan.request.failures, True),
-            origin=result.start if target.mode == "none" else target.start,
+            origin=result.start if target.mode == "none" else start,
             runs=(run,),
             proof=result.proof if result.changed else None,
         )
@@ -89,7 +90,8 @@ class Delivery:
 
     def _as_pull_request(self, pushed: Pushed) -> Outcome:
         target, result = pushed.target, self._result
-        self._report = report_of(self._plan, target.state, result.tree, self._remote.store, as_pull=True)
+        state = self._plan.as_reported(target.state)
+        self._report = report_of(self._plan, state, result.tree, self._remote.store, as_pull=True)
         if self._clock.cancelled and not target.pull:
             return self.failed(CANCELLED)
         ours = OurPull(self._plan, target, self._api, self._remote)

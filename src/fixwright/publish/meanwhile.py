@@ -6,7 +6,7 @@ from dataclasses import replace
 from fixwright.github import pulls
 from fixwright.github.api import Api, ApiError
 from fixwright.values.errors import Failure
-from fixwright.values.plan import Plan, Target
+from fixwright.values.plan import BaseMerge, Plan, Target
 from fixwright.values.result import Moved
 from fixwright.workspace.remote import Remote
 
@@ -49,6 +49,11 @@ def would_bring_back(plan: Plan, target: Target, api: Api, remote: Remote) -> bo
     numbers = filter(None, [target.pull.number if target.pull else None, plan.request.their_pull])
     merged = [pull.sha for pull in (pulls.get(api, number) for number in numbers) if pull.merged]
     return not all(any(pulls.contains(api, head, commit) for head in merged) for commit in gone)
+
+
+def lost_merged_commit(merge: BaseMerge, api: Api, remote: Remote) -> bool:
+    remote.fetch([f"refs/heads/{merge.base}"], again=True)
+    return not _holds(merge.base, merge.commit, api, remote)
 
 
 def _holds(branch: str, commit: str, api: Api, remote: Remote) -> bool:

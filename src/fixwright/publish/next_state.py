@@ -5,7 +5,7 @@ from dataclasses import replace
 from fixwright.github import pulls
 from fixwright.values.plan import Plan
 from fixwright.values.result import Result
-from fixwright.values.state import State
+from fixwright.values.state import State, deepest
 
 
 def next_state(plan: Plan, result: Result, head: str) -> State:
@@ -18,6 +18,8 @@ def next_state(plan: Plan, result: Result, head: str) -> State:
     if not result.changed and result.target.start == state.origin:
         return state
     state = _with_checks(state, plan)
+    if result.on_merge and plan.merge:
+        state = replace(state, merged_with=plan.merge.commit)
     state = replace(state, head=head or state.head, runs=(*state.runs, result.run), attempts=max(1, state.attempts))
     if state.proof and not conclusive:
         return state
@@ -29,6 +31,7 @@ def _with_checks(state: State, plan: Plan) -> State:
     settings = plan.settings
     verify, setup = settings.verify or state.verify, settings.setup or state.verify_setup
     state = state.with_ci_failures(plan.request.failures, bool(verify))
+    state = replace(state, history=deepest(state.history, plan.checks.history))
     return replace(state, kind=state.kind or settings.task, verify=verify, verify_setup=setup)
 
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from fixwright.github.api import Api
-from fixwright.publish import skips
+from fixwright.publish import skips, unfixed
 from fixwright.publish.delivery import Delivery
 from fixwright.publish.pull import OurPull
 from fixwright.publish.push import Pusher
@@ -12,7 +12,7 @@ from fixwright.record import Record
 from fixwright.text.writing import sentence
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure, despite_cancellation
-from fixwright.values.plan import Plan, Skip
+from fixwright.values.plan import PassedInCi, Plan, Skip
 from fixwright.values.result import Moved, Outcome, Result
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.remote import Remote
@@ -65,7 +65,18 @@ class Publisher:
             return skipped
         if skip.hand_over:
             skips.hand_over(skip.plan, self._api, self._remote)
+        if skip.unfixed:
+            unfixed.explain_skip(skip, skip.plan, self._api)
         return skips.keep_pull_current(skip.plan, self._api, self._remote, self._clock) or skipped
+
+    def publish_ci_verdict(self, passed: PassedInCi) -> Outcome:
+        return skips.show_ci_verdict(passed.plan, self._api, self._remote)
+
+    def explain_if_unfixed(self, plan: Plan, outcome: Outcome) -> None:
+        """Nobody watches a run that a failure started, so the pull request is told if it delivers nothing."""
+        delivered_nothing = outcome.outcome in ("unchanged", "failed") and not self._clock.cancelled
+        if plan.request.source == "failure" and delivered_nothing:
+            unfixed.explain_outcome(outcome, plan, self._api)
 
     def _delivery(self, plan: Plan, result: Result) -> Delivery:
         return Delivery(plan, result, self._api, self._remote, self._record, self._clock, self._announce)

@@ -1,5 +1,6 @@
 """Opening our pull request, bringing it up to date with the state, and closing it when nothing is left in it."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,6 +17,7 @@ from fixwright.workspace import states
 from fixwright.workspace.branches import state_ref
 from fixwright.workspace.remote import Remote
 
+log = logging.getLogger(__name__)
 BEGIN, END = "<!-- fixwright:begin (what is between these marks is rewritten by each run) -->", "<!-- fixwright:end -->"
 SETTING = "Allow GitHub Actions to create and approve pull requests"
 
@@ -51,6 +53,7 @@ class OurPull:
             return False
         if tree != self._remote.store.tree_of(state.origin):
             return False
+        log.debug("Nothing in pull request %d differs from its base, so it is closed", target.pull.number)
         pulls.edit(self._api, target.pull, state="closed")
         fresh = State(state.branch, state.base, state.origin, issue=state.issue, after_pull=target.pull.number)
         fresh = replace(fresh, declined=state.declined, closed=state.closed, refresh=refresh or state.refresh)
@@ -98,14 +101,17 @@ class OurPull:
         remote.fetch([state_ref(branch)], again=True)
         state = states.of_branch(remote, branch)
         if state and remote.obtain(state.head) and remote.obtain(state.origin):
+            state = self._plan.as_reported(state)
             return replace(report, state=state, files=remote.store.line_counts(state.origin, state.head))
         return report
 
     def _set_draft(self, pull: Pull, draft: bool | None, drafted_by_us: bool) -> None:
         if draft and not pulls.is_draft(pull):
+            log.debug("The run stopped early or its verdict is bad, so the pull request becomes a draft")
             with self._trying("Making it a draft"):
                 pulls.make_draft(self._api, pull)
         elif draft is False and drafted_by_us:
+            log.debug("We made the pull request a draft and the reason is gone, so it is marked ready")
             with self._trying("Marking it ready"):
                 pulls.make_ready(self._api, pull)
                 with suppress(Failure):  # from now on a draft is a person's doing

@@ -56,7 +56,7 @@ class Pusher:
         target, remote = result.target, self._remote
         if meanwhile.would_bring_back(self._plan, target, self._api, remote):
             raise Failure(f"{reason} The commits that the work began from have been removed, so it was not pushed.")
-        commit = self._committer.head_for(result)
+        commit = self._head_for(result)
         branch = variant(target.state.branch, commit)
         if not remote.push({f"refs/heads/{branch}": ("", commit)}):
             raise Failure(f"Both `{target.state.branch}` and `{branch}` hold someone else's work.")
@@ -67,6 +67,18 @@ class Pusher:
                 self._list_run(result, f"{reason} This run's commit is on `{branch}`.")
         state = next_state(self._plan, result, commit)
         return Pushed(replace(target, state=state, pull=pull), commit, branch, reason)
+
+    def _head_for(self, result: Result) -> str:
+        target, merge, committer = result.target, self._plan.merge, self._committer
+        if not (result.on_merge and merge):
+            return committer.head_for(result)
+        if meanwhile.lost_merged_commit(merge, self._api, self._remote):
+            raise Failure(f"`{merge.base}` no longer holds the commit that the fix rests on, so it was not pushed.")
+        their_base = replace(target.state, base=merge.base, origin=merge.commit)
+        merging = Target(merge.start, their_base, tip=committer.caught_up(target), catch_up="merge")
+        return committer.head_for(
+            replace(result, target=replace(target, start=committer.caught_up(merging), catch_up=""))
+        )
 
     def _as_it_is_now(self, result: Result) -> Target | Moved:
         target = result.target
@@ -80,7 +92,7 @@ class Pusher:
         target, ref = result.target, state_ref(result.target.state.branch)
         updates, head = {}, ""
         if result.changed or (target.catch_up and result.finished):
-            head = self._committer.head_for(result)
+            head = self._head_for(result)
             updates[f"refs/heads/{target.state.branch}"] = (target.tip, head)
         elif target.catch_up:  # it is not pushed, so the state must not speak of it
             stored = states.of_branch(self._remote, target.state.branch) or target.state
@@ -88,6 +100,7 @@ class Pusher:
         state = next_state(self._plan, replace(result, target=target), head)
         if state != target.state:
             updates[ref] = (target.state_commit, states.as_commit(self._remote, state))
+        log.debug("Pushing %s", ", ".join(updates) or "nothing, as neither the branch nor the state has changed")
         if updates and not self._update(updates, ref):
             return Moved(result.target, f"`{state.branch}` or its state changed during the run.")
         if result.changed and self._came_too_late(target, head):
@@ -103,6 +116,7 @@ class Pusher:
             branch = {name: move for name, move in updates.items() if name != state}
             if len(updates) < 2 or not self._remote.push(branch):
                 raise
+            log.debug("GitHub refused the state, so the branch was pushed without it")
             return True
 
     def _came_too_late(self, target: Target, head: str) -> bool:

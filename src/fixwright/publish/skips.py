@@ -1,5 +1,6 @@
 """What a skipped run still sees to, at no cost."""
 
+import logging
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +17,8 @@ from fixwright.values.result import Outcome
 from fixwright.workspace import states
 from fixwright.workspace.branches import state_ref
 from fixwright.workspace.remote import Remote
+
+log = logging.getLogger(__name__)
 
 
 def hand_over(plan: Plan, api: Api, remote: Remote) -> None:
@@ -39,13 +42,29 @@ def keep_pull_current(plan: Plan, api: Api, remote: Remote, clock: Clock) -> Out
     if pull.close_if_empty(remote.store.tree_of(target.start), None):
         return None
     if target.catch_up and plan.settings.refresh:
+        log.debug("`%s` has moved on, so it is merged into the docs branch", state.base)
         _push_catch_up(target, Committer(plan.settings, api, remote, clock), remote)
     if target.pull:
         return None
-    last, report = state.runs[-1], report_of(plan, state, target.start, remote.store, as_pull=True)
+    log.debug("An earlier run pushed `%s` and opened no pull request, so one is opened", state.branch)
+    last, report = state.runs[-1], report_of(plan, plan.as_reported(state), target.start, remote.store, as_pull=True)
     opened = pull.present(report, last.is_draft(state.proof))
     outcome = Outcome("opened", "", last.stop, state.proof.verdict, opened.number, opened.url, state.branch)
     return replace(outcome, commit=remote.branch_tip(state.branch), report=report.pages()[0])
+
+
+def show_ci_verdict(plan: Plan, api: Api, remote: Remote) -> Outcome:
+    """Store the verdict that CI has settled, and rewrite the pull request, unless the branch has moved."""
+    target, state, ref = plan.target, plan.target.state, state_ref(plan.target.state.branch)
+    assert state.proof and target.pull
+    stored = states.as_commit(remote, state)
+    if not remote.push({f"refs/heads/{state.branch}": (target.tip, target.tip), ref: (target.state_commit, stored)}):
+        return Outcome("skipped", f"`{state.branch}` or its state changed after the run that passed.")
+    ours = OurPull(plan, replace(target, state_commit=stored), api, remote)
+    report = report_of(plan, plan.as_reported(state), target.tip, remote.store, as_pull=True)
+    pull = ours.present(report, None if state.runs[-1].is_draft(state.proof) else False)
+    reason = " ".join([f"What had failed passes in CI, so pull request {pull.number} is `fixed`.", *ours.problems])
+    return Outcome("skipped", reason, "", state.proof.verdict, pull.number, pull.url, state.branch, target.tip)
 
 
 def _push_catch_up(target: Target, committer: Committer, remote: Remote) -> None:

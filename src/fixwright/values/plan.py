@@ -1,6 +1,6 @@
 """Every decision that is made before work starts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fixwright.settings.declaration import Settings
@@ -52,6 +52,17 @@ class Target:
 
 
 @dataclass(frozen=True)
+class BaseMerge:
+    """A person's red pull request merged with its base, which is what CI tested and where the work is done."""
+
+    base: str  # the branch
+    commit: str  # of that branch
+    fork: str  # where the pull request left it
+    origin: str  # the state's, with `commit` merged in
+    start: str  # the target's, likewise; the same commit if our branch holds the merge already
+
+
+@dataclass(frozen=True)
 class Plan:
     """It holds no credential, and a secret in a script is written as the workflow wrote it."""
 
@@ -65,6 +76,32 @@ class Plan:
     push_rules: PushRules = field(default_factory=PushRules)
     their_origin: str = ""  # where the person's pull request whose CI is being mended left its base
     refused_changes: tuple[str, ...] = ()  # fingerprints of changes that a person closed
+    red_pull: Pull | None = None  # the pull request of `their_origin`
+    may_merge: bool = True  # no ruleset forbids merge commits
+    merge: BaseMerge | None = None  # with one, `their_origin` is its `commit`
+
+    @property
+    def start(self) -> str:
+        """The commit that is edited, but for changes from the checkout."""
+        return self.merge.start if self.merge else self.target.start
+
+    @property
+    def origin(self) -> str:
+        """The same without any of our changes."""
+        return self.merge.origin if self.merge else self.target.state.origin
+
+    def as_reported(self, state: State) -> State:
+        """What we merged into the branch from the base of a person's pull request is not our change."""
+        if self.merge and self.merge.commit == state.merged_with:
+            return replace(state, origin=self.merge.origin)
+        return state
+
+
+@dataclass(frozen=True)
+class PassedInCi:
+    """CI has settled the verdict of our pull request. The plan's state has the new one."""
+
+    plan: Plan
 
 
 @dataclass(frozen=True)
@@ -75,3 +112,5 @@ class Skip:
     reply: str = ""  # Markdown for whoever gave the command, if the reason is not enough
     plan: Plan | None = None  # as far as it got, once the target is known
     hand_over: bool = False  # the attempts are used up, and a person has to be told
+    unfixed: bool = False  # a failure stays as it is, and its pull request is told why
+    flaky: bool = False  # it passes here, so CI is run again

@@ -62,6 +62,16 @@ class Refresh:
 
 
 @dataclass(frozen=True)
+class RedStep:
+    """A step that failed in CI, as a later run of its workflow names it. All is blank for another CI system."""
+
+    workflow: str
+    job: str
+    step: str
+    merged_with: str = ""
+
+
+@dataclass(frozen=True)
 class State:
     branch: str
     base: str
@@ -81,6 +91,9 @@ class State:
     setup: tuple[Step, ...] = ()
     unchecked: tuple[str, ...] = ()  # why a failed step is not among the checks
     links: tuple[tuple[str, str], ...] = ()  # the failed runs, by name and address
+    red_steps: tuple[RedStep, ...] = ()  # what has to pass in CI for that to settle the verdict
+    history: int = 1  # as in `Checks`
+    merged_with: str = ""  # a commit that we merged into the branch, from the base of the person's pull request
     attempts: int = 0
     handed_over: bool = False
     failures: tuple[str, ...] = ()
@@ -91,7 +104,11 @@ class State:
     def with_ci_failures(self, failures: Sequence[CiFailure], has_verify: bool) -> "State":
         """`verify` stands in for another CI system's check, whose command is unknown, but never for a workflow step."""
         checks, setup, unchecked, links = list(self.checks), list(self.setup), list(self.unchecked), list(self.links)
+        red_steps = list(self.red_steps)
         for failure in failures:
+            red_steps += [
+                RedStep(failure.workflow, job, failure.step, failure.merged_with) for job in failure.jobs or [""]
+            ]
             setup += failure.setup
             links.append((failure.name, failure.url))
             if failure.check:
@@ -104,7 +121,14 @@ class State:
             setup=_distinct(setup),
             unchecked=tuple(dict.fromkeys(unchecked)),
             links=tuple(dict.fromkeys(links))[-10:],
+            red_steps=tuple(dict.fromkeys(red_steps)),
+            history=deepest(self.history, *(failure.history for failure in failures)),
         )
+
+
+def deepest(*depths: int) -> int:
+    """Of history, where 0 is all of it."""
+    return max(depths) if all(depths) else 0
 
 
 def _distinct(steps: Sequence[Step]) -> tuple[Step, ...]:

@@ -9,6 +9,7 @@ from fixwright.values.failure import CiFailure
 
 Json = Mapping[str, Any]
 FAILED = ("failure", "timed_out", "error")  # the conclusions of a run, a check or a status that is red
+TESTS_THE_BRANCH = ("push", "pull_request")  # on other events, a run may check out something else
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Thread:
 class Request:
     """What an event asks for."""
 
-    source: Literal["command", "step", "failure", "terminal"]
+    source: Literal["command", "step", "failure", "success", "terminal"]
     base: str = ""  # the branch to work from; the default branch if blank
     commit: str = ""  # the commit to work from; the tip of `base` if blank
     task: str = ""  # a comment's own task

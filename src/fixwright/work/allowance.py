@@ -52,7 +52,8 @@ def release(allowance: Allowance, spent: float, remote: Remote) -> None:
 
 
 def day_is_spent(settings: Settings) -> Skip:
-    return Skip(f"Today's budget for failures, ${settings.max_daily_cost_usd:g} (`max_daily_cost_usd`), is spent.")
+    budget = f"${settings.max_daily_cost_usd:g} (`max_daily_cost_usd`)"
+    return Skip(f"Today's budget for failures, {budget}, is spent.", unfixed=True)
 
 
 def _count_attempt(target: Target, remote: Remote) -> Target | None:

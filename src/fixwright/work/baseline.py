@@ -32,7 +32,8 @@ def _not_reproduced(plan: Plan, verifier: Verifier) -> Skip | None:
     if plan.request.source == "terminal":
         return Skip("The check passes here with no change.")
     flaky = "The check passes here with no change, so its failure is flaky or particular to that runner."
-    return Skip(f"{flaky} {_override(plan)}")
+    failed_in_ci = bool(plan.request.failures)  # a step with only `verify` may run when nothing has failed
+    return Skip(f"{flaky} {_override(plan)}", unfixed=failed_in_ci, flaky=failed_in_ci)
 
 
 def _with_causes(plan: Plan, verifier: Verifier) -> Plan | Skip:

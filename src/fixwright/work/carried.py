@@ -2,7 +2,7 @@
 
 from fixwright.values.change import FileChange
 from fixwright.values.errors import Failure
-from fixwright.values.plan import Plan, Target
+from fixwright.values.plan import Plan
 from fixwright.work.guard import Guard
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.paths import matcher
@@ -16,7 +16,7 @@ def with_carried_changes(
     target, patterns = plan.target, plan.settings.include_changes
     everything = plan.request.source == "terminal" and target.mode == "none"
     if not (everything or patterns):
-        return target.start, ()
+        return plan.start, ()
     if not checkout:
         raise Failure(
             "`include_changes` needs a checkout. Add `actions/checkout` before the steps that make the changes."
@@ -31,21 +31,21 @@ def with_carried_changes(
     for change in changes:
         if reason := guard.objection_to_carrying(change, to_publish=not everything):
             left_out[change.path] = reason
-    start, conflicts = _on_target([change for change in changes if change.path not in left_out], since, target, store)
+    start, conflicts = _on_target([change for change in changes if change.path not in left_out], since, plan, store)
     left_out |= dict.fromkeys(conflicts, "it conflicts with the branch")
     return start, tuple(f"The change to `{path}` was left out: {why}." for path, why in list(left_out.items())[:20])
 
 
-def _on_target(changes: list[FileChange], since: str, target: Target, store: Store) -> tuple[str, list[str]]:
+def _on_target(changes: list[FileChange], since: str, plan: Plan, store: Store) -> tuple[str, list[str]]:
     """A commit with the changes made to `since`, on top of the target; and the paths that had to be left out."""
     if not changes:
-        return target.start, []
+        return plan.start, []
     tree = generated = store.tree_with(since, changes)
-    kept = []
-    if since != target.start:
-        tree, conflicts = store.merge(since, target.start, generated)
+    state, kept = plan.target.state, []
+    if since != plan.start:
+        tree, conflicts = store.merge(since, plan.start, generated)
         # What an earlier run carried gives way to what was generated now. A person's lines do not.
-        stale = [path for path in conflicts if target.state.head and path not in target.state.theirs]
+        stale = [path for path in conflicts if state.head and path not in state.theirs]
         kept = [path for path in conflicts if path not in stale]
-        tree = store.resolved(store.resolved(tree, stale, generated), kept, target.start)
-    return store.commit(tree, [target.start]), kept
+        tree = store.resolved(store.resolved(tree, stale, generated), kept, plan.start)
+    return store.commit(tree, [plan.start]), kept

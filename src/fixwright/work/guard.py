@@ -20,7 +20,7 @@ class Guard:
         self._checkout = checkout if plan.target.mode == "none" else None
         self._paths = PathRules(plan.settings)
         self._restricted = matcher(plan.push_rules.restricted_paths, "A ruleset")
-        self._task, self._files = task_of(plan.settings), StartingFiles(store, plan.target.start)
+        self._task, self._files = task_of(plan.settings), StartingFiles(store, plan.start)
 
     def objection(self, change: FileChange) -> str | None:
         """Why the model, or a command of its, may not make this change."""

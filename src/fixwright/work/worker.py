@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 
 from fixwright.agent.budget import Budget
 from fixwright.agent.model import Model
@@ -13,8 +12,9 @@ from fixwright.record import Record
 from fixwright.tasks import task_of
 from fixwright.tasks.base import FoundWork
 from fixwright.values.clock import Clock
-from fixwright.values.errors import Failure
-from fixwright.values.plan import Plan, Skip
+from fixwright.values.errors import Failure, despite_cancellation
+from fixwright.values.plan import BaseMerge, Plan, Skip, Target
+from fixwright.values.proof import Proof
 from fixwright.values.result import Outcome, Result
 from fixwright.verify.runs import CheckRuns
 from fixwright.verify.verifier import Verifier
@@ -23,10 +23,12 @@ from fixwright.work.baseline import worth_paying_for
 from fixwright.work.briefing.prompt import Briefer
 from fixwright.work.carried import with_carried_changes
 from fixwright.work.guard import Guard
+from fixwright.work.past import ChecksPast, ShellsPast
 from fixwright.work.rounds import Rounds
 from fixwright.work.sandboxing import open_sandbox
 from fixwright.work.summary import describe_run, with_commands
 from fixwright.workspace.checkout import Checkout
+from fixwright.workspace.history import History
 from fixwright.workspace.remote import Remote
 from fixwright.workspace.tree import Tree
 
@@ -56,7 +58,7 @@ class Worker(ExitStack):
         self._rebased = False
 
     def work(self, plan: Plan) -> Result | Skip:
-        notes = self._prepare(plan)
+        plan, notes = self._prepare(plan)
         found = task_of(plan.settings).find_work(plan, self._tree, self._api, self._remote)
         if isinstance(found, Skip):
             return replace(found, plan=plan)
@@ -66,39 +68,47 @@ class Worker(ExitStack):
             return replace(worthwhile, plan=plan)
         reserved = allowance.reserve(worthwhile, self._remote)
         if isinstance(reserved, Skip):
-            return reserved
+            return replace(reserved, plan=plan) if reserved.unfixed else reserved
         return self._edit(replace(worthwhile, target=reserved.target), reserved, found, notes)
 
     def move(self, result: Result, plan: Plan) -> Result:
         """The result on the plan's new target, judged there. Fails if it does not fit."""
-        old, new, store = result.target, plan.target, self._store
-        if (old.start, old.state.origin) == (new.start, new.state.origin):
+        old, new, store = self._judged_for, plan.target, self._store
+        if _ground(old) == _ground(plan):
             return replace(result, target=new)
-        tree, conflicts = store.merge(old.start, new.start, result.tree)
+        tree, conflicts = store.merge(old.start, plan.start, self._edited)
+        branch, moved = old.target.state.branch, old.target.start != new.start
         if conflicts:
-            raise Failure(f"`{old.state.branch}` changed during the run, and our commit would conflict.")
-        if self._rebased and result.changed and old.start != new.start:
-            raise Failure(f"`{old.state.branch}` changed again while our commit was being checked on it.")
-        self._rebased = self._rebased or old.start != new.start
+            raise Failure(f"`{branch}` changed during the run, and our commit would conflict.")
+        if self._rebased and result.changed and moved:
+            raise Failure(f"`{branch}` changed again while our commit was being checked on it.")
+        self._rebased = self._rebased or moved
         self._record.start(new.public, store.patch(new.public, tree))
-        proof = self._verifier.judge_again(store.commit(tree, [new.start]), new.state.origin)
-        return self._settled(replace(result, target=new, tree=tree, proof=proof))
+        self._past.compare_with(plan.their_origin, new.state.origin)
+        proof = self._verifier.judge_again(store.commit(tree, [plan.start]), plan.origin)
+        return self._settled(plan, replace(result, target=new, tree=tree, proof=proof, on_merge=False))
 
-    def _prepare(self, plan: Plan) -> tuple[str, ...]:
-        """Make the tree, the sandbox and the verifier. Returns notes for the report."""
-        target, store, secrets = plan.target, self._store, self._remote.secrets
-        guard = Guard(plan, store, secrets, self._checkout)
-        self._sandbox = self.enter_context(
-            open_sandbox(plan.settings, plan.job.workspace, target.start, store, self._checkout, self._environ)
+    def _prepare(self, plan: Plan) -> tuple[Plan, tuple[str, ...]]:
+        """Make the tree, the sandbox and the verifier. Returns the plan as it can be kept, and notes for the report."""
+        store, secrets, workspace = self._store, self._remote.secrets, plan.job.workspace
+        guard, history = Guard(plan, store, secrets, self._checkout), History(self._remote, self._checkout)
+        before_command = ShellsPast(history, plan.start, self._clock).before
+        sandbox = open_sandbox(
+            plan.settings, workspace, plan.start, store, self._checkout, self._environ, before_command
         )
+        self._sandbox = self.enter_context(sandbox)
         start, notes = with_carried_changes(plan, store, self._checkout, guard)
-        self._record.start(target.public, store.patch(target.public, start))
-        self._tree = Tree(store, start, plan.job.workspace, guard.objection)
-        plant = partial(Tree, store, shown=plan.job.workspace, objection=guard.objection, exact=False)
+        self._record.start(plan.target.public, store.patch(plan.target.public, start))
+        self._tree = Tree(store, start, workspace, guard.objection)
+        self._past = ChecksPast(plan, history, self._remote, self._clock)
+        plan = self._past.begin(plan, start)
+
+        def plant(commit: str) -> Tree:
+            return self._past.show_in(Tree(store, commit, workspace, guard.objection, exact=False))
+
         runs = CheckRuns(store, plant, self._sandbox, self._record, self._clock, secrets)
-        origin = start if target.state.origin == target.start else target.state.origin
-        self._verifier = Verifier(plan, origin, runs)
-        return notes
+        self._verifier = Verifier(plan, start if plan.origin == plan.start else plan.origin, runs)
+        return plan, notes
 
     def _edit(
         self, plan: Plan, reserved: allowance.Allowance, found: FoundWork, notes: tuple[str, ...]
@@ -112,17 +122,44 @@ class Worker(ExitStack):
         )
         self._announce(Outcome("failed", UNDELIVERED, ending.stop, cost_usd=budget.usage.cost_usd))
         if ending.stop == "max_cost" and reserved.limited_by != "max_cost_usd" and not budget.usage.cost_usd:
-            return allowance.day_is_spent(plan.settings)
+            return replace(allowance.day_is_spent(plan.settings), plan=plan)
         tree, proof = rounds.judge(run_checks=False)
         run = describe_run(plan, rounds.words, ending, budget.usage, (*notes, *rounds.notes), self._remote.secrets)
         failure_ids = plan.request.failure_ids
-        result = self._settled(Result(plan.target, self._tree.start, tree, False, run, proof, None, failure_ids))
+        result = self._settled(plan, Result(plan.target, self._tree.start, tree, False, run, proof, None, failure_ids))
         if result.finished:
             return replace(result, refresh=found.done)
         return replace(result, refresh=found.cut_short if result.changed else None)
 
-    def _settled(self, result: Result) -> Result:
-        """With the patch written, and with every command so far."""
+    def _alone_if_it_holds(self, plan: Plan, merge: BaseMerge, result: Result) -> Result:
+        """Work that was done on a pull request's merge goes onto its branch without the merge, if it holds there."""
+        target, store, proof = plan.target, self._store, result.proof
+        tree, conflicts = store.merge(merge.start, target.start, result.tree)
+        if conflicts:
+            log.debug("The change does not apply without `%s`, so it goes on top of the merge", merge.base)
+            return replace(result, on_merge=True)
+        if tree != store.tree_of(target.start) and not proof.calls_for_draft:
+            alone = despite_cancellation(lambda: self._judge_alone(tree, merge, target))
+            log.debug("Without `%s`, the change is `%s`", merge.base, alone.verdict)
+            if alone.calls_for_draft or alone.verdict not in ("fixed", "passing", proof.verdict):
+                if plan.may_merge:
+                    return replace(result, on_merge=True)
+                proof = alone
+        self._record.start(target.public, store.patch(target.public, tree))
+        return replace(result, tree=tree, proof=proof)
+
+    def _judge_alone(self, tree: str, merge: BaseMerge, target: Target) -> Proof:
+        try:
+            self._past.compare_with(merge.fork, target.state.origin)
+            return self._verifier.judge_again(self._store.commit(tree, [target.start]), target.state.origin)
+        except Failure as error:
+            return Proof("unverified", str(error))
+
+    def _settled(self, plan: Plan, result: Result) -> Result:
+        """As it is to be delivered, with the patch written, and with every command so far."""
+        self._judged_for, self._edited = plan, result.tree
+        if plan.merge and plan.start != plan.target.start:
+            result = self._alone_if_it_holds(plan, plan.merge, result)
         start = result.start if result.target.mode == "none" else result.target.start
         patch, run = self._store.patch(start, result.tree), result.run
         self._record.settle(
@@ -130,3 +167,8 @@ class Worker(ExitStack):
         )
         log.debug("The verdict on %s is `%s`. %s", result.tree, result.proof.verdict, result.proof.reason)
         return replace(result, changed=bool(patch), run=with_commands(run, self._record.commands, self._clock.elapsed))
+
+
+def _ground(plan: Plan) -> tuple[str, str, str]:
+    """What a verdict was measured on."""
+    return plan.target.start, plan.target.state.origin, plan.merge.commit if plan.merge else ""

@@ -1,16 +1,19 @@
 """The repository on GitHub, through git. The token is passed to each command and never stored."""
 
+import logging
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.secrets import Secrets, basic_auth
-from fixwright.workspace.command import GitError
+from fixwright.workspace.command import Git, GitError
 from fixwright.workspace.store import Store
 
+log = logging.getLogger(__name__)
+_FETCH = ("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _MIRROR = "refs/mirror/"
 _DENIED = re.compile(r"error: 40[134]|could not read Username|Authentication failed|not found|denied|not granted")
 _DECLINED = re.compile(r"\[remote rejected\]|\[rejected\]|couldn't find remote ref|not our ref")
@@ -21,6 +24,7 @@ _RACE = re.compile(r"stale info|cannot lock ref|failed to update ref|reference a
 class Remote:
     def __init__(self, store: Store, url: str, token: str, secrets: Secrets, clock: Clock) -> None:
         self.store, self.secrets, self._url, self._clock = store, secrets, f"{url}.git", clock
+        self.url, self.reachable = url, bool(token)  # a terminal has GitHub only when it publishes
         header = f"http.{self._url}.extraheader"
         config = (
             ("credential.helper", ""),
@@ -71,6 +75,24 @@ class Remote:
             return False
         return True
 
+    def fetch_into(self, git: Git, what: Sequence[str], seconds: float) -> None:
+        """Fetch into another repository than the store."""
+        self._run(*_FETCH, self._url, *what, git=replace(self._git, env=git.env), seconds=seconds)
+
+    def recent_subjects(self, commit: str, count: int) -> list[str]:
+        """Of people's latest commits up to this one, newest first, merges apart. Never fails: there may be fewer."""
+        subjects = _subjects(self.store.git, [commit], count)
+        cut_offs = sorted(self.store.cut_offs_of(commit)) if self.reachable and len(subjects) < count else []
+        if cut_offs:
+            _, git = self.store.bare_repository()
+            fetching = replace(self._git, env=git.env)
+            try:
+                fetching(*_FETCH, f"--depth={3 * count}", "--filter=tree:0", self._url, *cut_offs, seconds=10)
+                subjects |= _subjects(git, cut_offs, count)
+            except GitError as error:
+                log.debug("The subjects of earlier commits could not be fetched: %s", error)
+        return list(subjects.values())[:count]
+
     def push(self, updates: Mapping[str, tuple[str, str]], rehearse: bool = False) -> bool:
         """Move each ref from the first commit (blank: absent) to the second, all or none. False if one has moved."""
         leases = [f"--force-with-lease={ref}:{old}" for ref, (old, _) in updates.items()]
@@ -96,7 +118,7 @@ class Remote:
 
     def _fetch(self, *what: str) -> None:
         try:
-            self._run("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", self._url, *what)
+            self._run(*_FETCH, self._url, *what)
         except GitError as error:
             if _DENIED.search(error.detail):
                 raise Failure(
@@ -105,17 +127,28 @@ class Remote:
                 ) from None
             raise
 
-    def _run(self, *arguments: str) -> None:
+    def _run(self, *arguments: str, git: Git | None = None, seconds: float | None = None) -> None:
+        """`seconds` is for all tries together."""
+        end = None if seconds is None else time.monotonic() + seconds
         for pause in (0.5, 2, 5, None):
             try:
-                self._git(*arguments, seconds=self._clock.patience(900))
+                (git or self._git)(*arguments, seconds=self._clock.patience(end - time.monotonic() if end else 900))
                 return
             except GitError as error:
                 if arguments[0] == "fetch" and not error.detail:  # how git says that no pattern matched
                     return
                 if _is_final(error.detail) or pause is None or self._clock.patience(pause) < pause:
                     raise
+                if end and time.monotonic() + pause >= end:
+                    raise
                 time.sleep(pause)
+
+
+def _subjects(git: Git, commits: Sequence[str], count: int) -> dict[str, str]:
+    """By commit. Where the history is cut off, a merge is known only by its subject."""
+    listing = git("log", "-z", "--no-merges", f"-{10 * count}", "--format=%H%n%an %ae%n%s", *commits, "--")
+    rows = (row.split("\n", 2) for row in listing.decode(errors="replace").split("\0")[:-1])
+    return {sha: text for sha, author, text in rows if "[bot]" not in author and not text.startswith("Merge ")}
 
 
 def _is_final(said: str) -> bool:

@@ -53,6 +53,19 @@ class Store:
     def has(self, commit: str) -> bool:
         return bool(self.git("rev-parse", "-q", "--verify", f"{commit}^{{commit}}", ok=(0, 1)))
 
+    def first_parent(self, commit: str) -> str:
+        """Also where the history is cut off. Blank if there is none."""
+        second_line = self.git.text("cat-file", "commit", commit).split("\n")[1]
+        return second_line.removeprefix("parent ") if second_line.startswith("parent ") else ""
+
+    def message_of(self, commit: str) -> str:
+        return self.git("cat-file", "commit", commit).partition(b"\n\n")[2].decode(errors="replace")
+
+    def cut_offs_of(self, commit: str) -> frozenset[str]:
+        """The commits of its past whose parents have not been fetched."""
+        cut_offs = cut_offs_in(self.folder)
+        return cut_offs and cut_offs.intersection(self.git.text("rev-list", "--max-parents=0", commit).split())
+
     def tree_of(self, commit: str) -> str:
         return self.git.text("rev-parse", f"{commit}^{{tree}}")
 
@@ -114,6 +127,10 @@ class Store:
 
     def patch(self, old: str, new: str) -> bytes:
         return b"" if old == new else self.git("diff-tree", "-p", *_DIFF, old, new)
+
+    def text_diff(self, old: str, new: str) -> str:
+        """For reading: it shows renames, and leaves binary content out."""
+        return self.git("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", old, new).decode(errors="replace")
 
     def line_counts(self, old: str, new: str) -> dict[str, tuple[str, str]]:
         """Lines added and removed in each file; both are "-" for a binary one."""
@@ -182,6 +199,12 @@ class Store:
         _set_entries(index, {path: entries.get(path) for path in paths})
         return index.text("write-tree")
 
+    def bare_repository(self) -> tuple[Path, Git]:
+        """A new one, which borrows nothing."""
+        folder = self.new_path("git")
+        _lay_out(folder, "ref: refs/heads/none")
+        return folder, Git(self.scratch).using(GIT_DIR=folder)
+
     def empty_repository(self) -> Git:
         """Git in a new folder, where `.gitattributes` files have their usual effect."""
         folder = self.new_path("repository")
@@ -211,6 +234,12 @@ class Store:
 def _set_entries(git: Git, entries: dict[str, Entry | None]) -> None:
     rows = sorted(f"{e.mode} {e.id}\t{path}" if e else f"0 {'0' * 40}\t{path}" for path, e in entries.items())
     git("update-index", "-z", "--index-info", stdin=joined(rows))
+
+
+def cut_offs_in(git_folder: Path) -> frozenset[str]:
+    """The commits at which a shallow repository's history ends."""
+    file = git_folder / "shallow"
+    return frozenset(file.read_text().split() if file.exists() else ())
 
 
 def quoted(path: Path) -> str:

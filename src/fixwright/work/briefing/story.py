@@ -1,14 +1,17 @@
 """What has been said and done about the problem so far, as named pieces of data."""
 
+import re
+
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.text.plain import clip
-from fixwright.values.plan import Plan, Target
+from fixwright.values.plan import Plan, Pull
 from fixwright.values.task import Thread
 from fixwright.work.briefing import discussion
 from fixwright.workspace.store import Store
 
 Piece = tuple[str, str]
+LONGEST_DIFF, SHORTEST_SHARE = 16_000, 300
 
 
 def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
@@ -19,9 +22,11 @@ def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
         pieces.append(("the lines that this task is about", discussion.place_of(plan.job.payload["comment"], head)))
     if thread:
         pieces += _thread(plan, thread, api)
+    if plan.red_pull:
+        pieces += _red_pull(plan, plan.red_pull, store)
     if state.issue and not (thread and thread.number == state.issue):
         pieces.append((f"issue {state.issue}", discussion.issue_of_earlier_run(api, state.issue)))
-    pieces += _earlier_work(plan.target, store)
+    pieces += _earlier_work(plan, store)
     if plan.refused_changes:
         pieces.append(("what a maintainer closed, and is not to be proposed again", "\n\n".join(state.closed)))
     for number in _reviewed_pulls(plan):
@@ -33,8 +38,10 @@ def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
 
 def orders(plan: Plan) -> list[str]:
     """What the model is told to do about the story."""
-    if plan.their_origin:
-        return ["Keep the pull request's intent: make its change work, and do not undo it."]
+    if plan.red_pull:
+        return [
+            f"Keep the intent of pull request {plan.red_pull.number}: make its change work. Do not undo it unasked."
+        ]
     return []
 
 
@@ -42,16 +49,37 @@ def _thread(plan: Plan, thread: Thread, api: Api) -> list[Piece]:
     kind = "pull request" if thread.is_pull else "issue"
     ours = plan.target.pull and plan.target.pull.number == thread.number  # its body is mostly our own report
     pieces = [(f"{kind} {thread.number}", discussion.opening(thread.title, "" if ours else thread.body))]
-    if plan.request.is_command_on_pull and not ours:
+    if plan.request.is_command_on_pull and not ours and not plan.red_pull:
         pieces.append(("files that it changes", clip("\n".join(pulls.changed_files(api, thread.number)), 3000)))
     return [*pieces, ("discussion", discussion.comments(api, thread))]
 
 
-def _earlier_work(target: Target, store: Store) -> list[Piece]:
+def _red_pull(plan: Plan, pull: Pull, store: Store) -> list[Piece]:
+    pieces, thread = [], plan.request.thread
+    if not thread or thread.number != pull.number:
+        pieces.append((f"pull request {pull.number}", discussion.opening(pull.title, pull.body)))
+    return [
+        *pieces,
+        (f"the diff of pull request {pull.number}", _shortened(store.text_diff(plan.their_origin, plan.origin))),
+    ]
+
+
+def _shortened(diff: str) -> str:
+    """Short files are kept whole and the long ones share what is left, so that a lock file crowds nothing out."""
+    files = re.split(r"(?m)^(?=diff --git )", diff)[1:]
+    room, kept = LONGEST_DIFF, {}
+    for done, number in enumerate(sorted(range(len(files)), key=lambda number: len(files[number]))):
+        kept[number] = clip(files[number], max(SHORTEST_SHARE, room // (len(files) - done)))
+        room -= len(kept[number])
+    return clip("".join(kept[number] for number in sorted(kept)), LONGEST_DIFF)
+
+
+def _earlier_work(plan: Plan, store: Store) -> list[Piece]:
+    target = plan.target
     if not target.state.runs or target.start == target.state.origin:
         return []
     earlier = [f"{run.subject}\n{run.summary}\n{run.cause}".strip() for run in target.state.runs]
-    diff = store.patch(target.state.origin, target.start).decode(errors="replace")
+    diff = store.text_diff(plan.origin, plan.start)
     return [
         ("your earlier work, already on this branch", clip("\n\n".join(earlier), 6000)),
         ("the branch's diff so far", clip(diff, 8000)),
