@@ -20,7 +20,7 @@ from fixwright.verify.testcases import Case
 from fixwright.verify.weakening.diff import Diff
 
 IS_FIX = re.compile(r"(?i)\b(?:fix|bug|correct|regression|crash|handle|prevent|avoid)")
-VALUE = r"""(?:"[ ]*"|-?\d[\d.]*|[\[\]{}(),:\s]|\w+(?=[:=])=?|True|False|None|true|false|null)+"""
+VALUE = r"""(?:"[ ]*"|-?\d[\d.]*+|[\[\]{}(),:\s]|\w++(?=[:=])=?|True|False|None|true|false|null)+"""
 CALL = rf"[\w.]+\((?P<inputs>{VALUE})\)"
 COMPARISONS = (
     rf"assert {CALL} (?:==|is) (?P<expected>{VALUE})",

@@ -12,7 +12,7 @@ from fixwright.values.change import FileChange, Weakening
 from fixwright.verify.inline_tests import examples
 from fixwright.verify.literals import Literal, is_trivial, literals, parts
 from fixwright.verify.testcases import Case, Strength, gaps, inline_tests, suite_of
-from fixwright.verify.testsource import Region, Source, versions, words
+from fixwright.verify.testsource import Source, SpanSet, versions, words
 
 RULE = "special-cases a test's input"
 
@@ -138,7 +138,7 @@ def _gained(files: list[tuple[Source, Source]]) -> list[_Mapping]:
 
 def _mappings(source: Source, new_names: set[str]) -> Iterator[_Mapping]:
     """A constant stands for its value where it is among the new names."""
-    in_tests = Region(inline_tests(source))
+    in_tests = SpanSet(inline_tests(source))
     constants = {name: spans for name, spans in _definitions(source).items() if name in new_names}
 
     def read(span: Span) -> list[Literal]:

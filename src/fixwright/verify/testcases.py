@@ -11,7 +11,7 @@ from functools import cached_property
 from fixwright.ecosystems.languages import in_any_language, is_test
 from fixwright.ecosystems.languages.language import Language
 from fixwright.syntax import Span
-from fixwright.verify.testsource import Captures, Region, Source, squeezed
+from fixwright.verify.testsource import Captures, Source, SpanSet, squeezed
 
 _CONSTANT = re.compile(in_any_language(lambda language: language.constant))
 _VAGUE = re.compile(in_any_language(lambda language: language.vague))
@@ -128,14 +128,14 @@ class Suite:
         return bool(re.search(self.language.collected_paths, f"/{self.source.path}"))
 
     @cached_property
-    def _uncollected(self) -> Region:
-        return Region(self.source.spans("uncollected") + self._unreached_spans)
+    def _uncollected(self) -> SpanSet:
+        return SpanSet(self.source.spans("uncollected") + self._unreached_spans)
 
     def _is_disabled(self, start: int, body_start: int, end: int) -> bool:
         marks = self.source.spans("disables", start, end)
         if not marks or self.source.spans("enables", start, body_start):
             return False
-        inner_functions = Region(self.source.spans("function", body_start, end))
+        inner_functions = SpanSet(self.source.spans("function", body_start, end))
         return any(offset not in inner_functions for offset, _ in marks)
 
     @cached_property
@@ -152,8 +152,8 @@ class Suite:
         ]
 
     @cached_property
-    def _unreached(self) -> Region:
-        return Region(self._unreached_spans)
+    def _unreached(self) -> SpanSet:
+        return SpanSet(self._unreached_spans)
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -183,7 +183,7 @@ class Source:
         return '"' + content.replace(" ", "\N{OPEN BOX}") + '"'
 
 
-class Region:
+class SpanSet:
     """The parts of a file that some spans cover."""
 
     def __init__(self, spans: list[Span]) -> None:

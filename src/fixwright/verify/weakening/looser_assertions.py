@@ -8,7 +8,7 @@ from fixwright.ecosystems.languages import LANGUAGES, in_any_language
 from fixwright.ecosystems.languages.language import SKIPS, Tolerance
 from fixwright.values.change import Weakening
 from fixwright.verify.testcases import Assertion, Case, operands
-from fixwright.verify.testsource import Region, Source
+from fixwright.verify.testsource import Source, SpanSet
 from fixwright.verify.weakening.diff import WEAKENS, Diff, finding
 
 _ROUNDING = 1e-6  # a tolerance up to this only allows for floating point
@@ -89,7 +89,7 @@ def _newly_conditional(old: Case, new: Case) -> list[Assertion]:
 
 
 def _depths(case: Case) -> dict[Assertion, int]:
-    inner = Region(
+    inner = SpanSet(
         [span for name in ("branch", "function") for span in case.source.spans(name, case.body_start, case.end)]
     )
     depths = dict.fromkeys(case.real, 0)

@@ -12,7 +12,7 @@ from fixwright.ecosystems.languages.language import COVERAGE, LINTER, TYPES, Har
 from fixwright.syntax import Span
 from fixwright.values.change import Weakening
 from fixwright.verify.testcases import Case, Suite, gaps
-from fixwright.verify.testsource import Region, Source, squeezed, words
+from fixwright.verify.testsource import Source, SpanSet, squeezed, words
 from fixwright.verify.weakening.diff import Diff, finding
 
 _NEXT_CODE = re.compile(r"(?:\s++|@[\w.]++(?:\([^\n]{0,300})?|#\[[^\n]{0,300}){0,20}+")
@@ -162,7 +162,7 @@ def _target(source: Source, start: int, end: int) -> int:
 
 def _in_comments(suite: Suite, spans: list[Span]) -> Iterator[tuple[Marker, int, int, str]]:
     """Each marker with its start, its end and the names that it lists."""
-    region = Region(spans)
+    region = SpanSet(spans)
     comments = [(start, suite.source.text[start:end]) for start, end in suite.source.comments if start in region]
     for kind in suite.language.comment_markers:
         pattern = re.compile(kind.pattern)
