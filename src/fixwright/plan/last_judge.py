@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from fixwright.github import pulls
 from fixwright.github.api import Api
@@ -37,14 +38,15 @@ def judge(plan: Plan, api: Api, remote: Remote) -> PassedInCi | Skip:
 
 def _doubt_of_change(plan: Plan, remote: Remote) -> str | None:
     """People may have pushed to the branch since we judged it, so all of it is looked at again."""
+    from fixwright.verify.undoing import undoing
     from fixwright.verify.weakening import weakenings
 
-    state, store = plan.target.state, remote.store
+    state, tip, store = plan.target.state, plan.target.tip, remote.store
     origin = plan.as_reported(state).origin
-    changes = store.changes(origin, plan.target.tip)
+    changes = store.changes(origin, tip)
     if not changes:
         return "The branch changes nothing, so the failure was luck."
-    if plan.red_pull and _undoes(changes, plan, remote):
+    if plan.red_pull and undoing(store.changes(plan.their_origin, origin), partial(store.read, tip)):
         return f"The branch undoes pull request {plan.red_pull.number}."
     for change in changes:
         if change.path.startswith((".github/workflows/", ".github/actions/")):
@@ -54,13 +56,6 @@ def _doubt_of_change(plan: Plan, remote: Remote) -> str | None:
     for found in weakenings(changes, [step.script for step in state.checks], store.entries(origin).keys()):
         return f"The branch weakens the tests or the checks, in `{found.path}`."
     return None
-
-
-def _undoes(changes: Sequence[FileChange], plan: Plan, remote: Remote) -> bool:
-    """Whether every file that the pull request changes is back as its base has it."""
-    theirs = remote.store.changes(plan.their_origin, plan.origin)
-    ours = {change.path: change.after for change in changes}
-    return bool(theirs) and all(change.path in ours and ours[change.path] == change.before for change in theirs)
 
 
 def _alters_a_test(change: FileChange) -> bool:

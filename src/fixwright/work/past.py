@@ -1,23 +1,28 @@
 """How much history the checks and the model's shell get, and when it is fetched."""
 
 import logging
+import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure, Refusal
 from fixwright.values.plan import Plan
+from fixwright.values.process import Step
 from fixwright.values.state import deepest
 from fixwright.workspace.files import Files
 from fixwright.workspace.history import EVERYTHING, History
 from fixwright.workspace.remote import Remote
+from fixwright.workspace.store import Store
 from fixwright.workspace.tree import Tree
 
 log = logging.getLogger(__name__)
 _READS_HISTORY = re.compile(
     r"\borigin/|\bHEAD[~^]|\bgit\b.{0,200}(?:\b(?:blame|describe|log|merge-base|rev-list|tag)\b|\w\.\.)"
 )
+_SCRIPT_FILE = re.compile(r"(?<![\w./-])(?:\./[\w./-]+|[\w./-]+\.(?:ba)?sh\b)")
 _RUNS_GIT = re.compile(r"\bgit\b")
 SHELL_TRIES = ((EVERYTHING, 90), (100, 30))  # a depth, and the seconds that it may take
 
@@ -27,7 +32,7 @@ class ChecksPast:
 
     def __init__(self, plan: Plan, history: History, remote: Remote, clock: Clock) -> None:
         self._history, self._remote, self._store, self._clock = history, remote, remote.store, clock
-        self._depth, self._since, self._message = _depth_for(plan, history), "", ""
+        self._depth, self._since, self._message = _depth_for(plan, history, remote.store), "", ""
 
     def begin(self, plan: Plan, start: str) -> Plan:
         """A check of what changed finds nothing wrong where history is missing, so then the plan admits to a gap."""
@@ -65,15 +70,25 @@ class ChecksPast:
         return self._store.commit(f"{commit}^{{tree}}", [self._since, commit], self._message)
 
 
-def _depth_for(plan: Plan, history: History) -> int:
+def _depth_for(plan: Plan, history: History, store: Store) -> int:
     steps = (*plan.checks.steps, *plan.checks.setup)
     if not steps:
         return 1
     depth = deepest(plan.checks.history, plan.target.state.history)
-    if history.checkout_is_whole or (depth == 1 and any(_READS_HISTORY.search(step.script) for step in steps)):
+    if history.checkout_is_whole or (depth == 1 and _asks_for_history(steps, plan.start, store)):
         log.debug("The checks get all of the history: this job's checkout has it, or a script asks for it")
         return EVERYTHING
     return depth
+
+
+def _asks_for_history(steps: Sequence[Step], commit: str, store: Store) -> bool:
+    """Going by the scripts, and by the shell scripts of the repository that they name."""
+    files = {posixpath.join(step.directory, name) for step in steps for name in _SCRIPT_FILE.findall(step.script)}
+    named = store.blobs(
+        [f"{commit}:{path}" for path in map(posixpath.normpath, files) if path in store.entries(commit)]
+    )
+    texts = [*(step.script for step in steps), *(text.decode(errors="replace") for text in named if text)]
+    return any(map(_READS_HISTORY.search, texts))
 
 
 class ShellsPast:

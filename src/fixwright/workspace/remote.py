@@ -146,7 +146,9 @@ class Remote:
 
 def _subjects(git: Git, commits: Sequence[str], count: int) -> dict[str, str]:
     """By commit. Where the history is cut off, a merge is known only by its subject."""
-    listing = git("log", "-z", "--no-merges", f"-{10 * count}", "--format=%H%n%an %ae%n%s", *commits, "--")
+    listing = git(
+        "log", "-z", "--no-merges", "--date-order", f"-{10 * count}", "--format=%H%n%an %ae%n%s", *commits, "--"
+    )
     rows = (row.split("\n", 2) for row in listing.decode(errors="replace").split("\0")[:-1])
     return {sha: text for sha, author, text in rows if "[bot]" not in author and not text.startswith("Merge ")}
 
