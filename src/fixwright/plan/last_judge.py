@@ -60,7 +60,8 @@ def _doubt_of_change(plan: Plan, remote: Remote) -> str | None:
 
 def _alters_a_test(change: FileChange) -> bool:
     """CI does not say which tests passed, so each has to be as it was. Lines may be added."""
-    from fixwright.verify.testfiles import is_test, touched_assertions
+    from fixwright.ecosystems.languages import is_test
+    from fixwright.verify.testfiles import touched_assertions
 
     if change.before is None:
         return False
