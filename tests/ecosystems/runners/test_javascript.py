@@ -136,3 +136,9 @@ def test_each_part_of_a_package_script_has_its_own_result(project):
         ("echo after", 0, 0),
     ]
     assert result.commands[2].ran.output == "styled $5\n" and result.ran.code == 1
+
+
+def test_our_hook_does_not_count_against_coverage(project):
+    project.commit({"test/a.js": 'require("node:test")("a", () => {});\n'})
+    result = project.check("node --test --experimental-test-coverage")
+    assert outcomes(result) == {"a": "passed"} and ".cjs" not in result.ran.output

@@ -215,3 +215,9 @@ def test_a_python_that_shuts_our_hook_out_runs_as_it_would(project):
     project.commit({"test_a.py": "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n"})
     (command,) = project.check("python -S -m unittest").commands
     assert (command.ran.code, command.runners) == (0, ()) and "Ran 1 test" in command.ran.output
+
+
+def test_our_hook_does_not_count_against_coverage(project):
+    project.commit({"test_a.py": "def test_a():\n    import csv\n"})
+    result = project.check("coverage run -m pytest\ncoverage report --fail-under=100")
+    assert outcomes(result) == {"test_a": "passed"} and result.ran.code == 0

@@ -14,6 +14,7 @@ NAME = "cargo"
 HOOK = "command -v bash >/dev/null && command -v awk >/dev/null && fixwright_shim cargo"
 
 _COLOUR = re.compile(r"\x1b(?:\[[\d;]*+m|\(B)")
+_LONG_LINE = re.compile(r"(?m)^(.{1000}).++")
 _TARGET = re.compile(r"(?m)^ ++(?:Running (?:unittests )?(\S++) \(.*/(\w+?)-\w++(?:\.exe)?\)|Doc-tests (\S++))$")
 _TEST = re.compile(r"(?m)^test (.+?)(?: - should panic| - compile(?: fail)?)? (?:\.\.\. |has been running for)(.*)")
 _OUTPUT = re.compile(r"(?ms)^---- ([^\n]+?) stdout ----\n(.*?)(?=^---- |^failures:|\Z)")
@@ -28,7 +29,7 @@ _OUTCOMES: dict[str, TestOutcome] = {"ok": "passed", "FAILED": "failed", "ignore
 
 
 def read(traces: Traces) -> list[RunnerReport]:
-    return [_report(_COLOUR.sub("", log), traces) for log in traces.logs.get(NAME, ())]
+    return [_report(_LONG_LINE.sub(r"\1", _COLOUR.sub("", log)), traces) for log in traces.logs.get(NAME, ())]
 
 
 def narrowing(tests: Sequence[TestResult], root: str) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 from fixwright.ecosystems.runners.base import CheckedTree, RunnerReport, Traces
 from fixwright.values.results import TestOutcome, TestResult
 
+_LONGEST_FIELD = 33_000
 _BY_SEVERITY: tuple[TestOutcome, ...] = ("passed", "skipped", "failed", "hung")
 
 
@@ -22,7 +23,7 @@ class Event:
 
     def text(self, name: str) -> str:
         value = self.fields.get(name)
-        return str(value).encode(errors="replace").decode() if isinstance(value, str | int) else ""
+        return str(value)[:_LONGEST_FIELD].encode(errors="replace").decode() if isinstance(value, str | int) else ""
 
     def words(self, name: str) -> list[str]:
         values = self.fields.get(name)

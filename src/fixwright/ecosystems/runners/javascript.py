@@ -28,7 +28,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 
 
 def explain(test: TestResult, event: Event, tree: CheckedTree) -> TestResult:
-    message, output = _COLOUR.sub("", event.text("message")), _COLOUR.sub("", test.output)
+    message, output = _COLOUR.sub("", event.text("message")[:2000]), _COLOUR.sub("", test.output)
     types = event.words("types")
     frames = [unquote(path) for path in _FRAME.findall(output)]
     test = replace(test, output=output, raised_in=tree.first_known(frames, test.directory))

@@ -16,6 +16,7 @@ from fixwright.values.process import Step
 from fixwright.values.results import TestResult
 from fixwright.verify.running.outline import PackageScript, Part
 
+_HOOKS = "node_modules/fixwright"  # where coverage tools and compilers for Node leave files alone
 _NEXT = """\
 fixwright_prefix={prefix} fixwright_count={count}
 fixwright_next() {{
@@ -56,18 +57,18 @@ def prepare(visit: Visit, step: Step, parts: Sequence[Part], only: Sequence[Test
     if os.name == "nt":
         return step
     view = visit.view
-    shutil.copytree(INSIDE, view.scripts / "hooks", copy_function=shutil.copy, ignore=shutil.ignore_patterns("__py*"))
-    for shim in (view.scripts / "hooks/shims").glob("*/*"):
+    shutil.copytree(INSIDE, view.scripts / _HOOKS, copy_function=shutil.copy, ignore=shutil.ignore_patterns("__py*"))
+    for shim in (view.scripts / _HOOKS / "shims").glob("*/*"):
         shim.chmod(0o755)
     variables = {
-        "FIXWRIGHT_HOOKS": view.inside(view.scripts / "hooks"),
+        "FIXWRIGHT_HOOKS": view.inside(view.scripts / _HOOKS),
         "FIXWRIGHT_RESULTS": view.inside(view.files),
         "FIXWRIGHT_ROOT": str(view.root),
         "FIXWRIGHT_CONFINED": "1" if isinstance(view, Confined) else "",
         "FIXWRIGHT_MARK": mark,
         "FIXWRIGHT_COMMAND": "0",
     }
-    view.script("hooks/python/fixwright_settings.py", _python_settings(visit))
+    view.script(f"{_HOOKS}/python/fixwright_settings.py", _python_settings(visit))
     _write_narrowing(view, only)
     step = replace(step, env={**step.env, **variables})
     if parts:
@@ -89,7 +90,7 @@ def _python_settings(visit: Visit) -> str:
         r"(?m)^\[(?:project|tool\.poetry|metadata)\]\n(?:[^\[\n].*+\n|\n)*?name *+= *+[\"']?([\w.-]++)", declared
     )
     settings = {
-        "HOOKS": view.inside(view.scripts / "hooks"),
+        "HOOKS": view.inside(view.scripts / _HOOKS),
         "RESULTS": view.inside(view.files),
         "ROOT": str(view.root),
         "PROJECTS": [f"file://{quote(os.fsencode(origin))}" for origin in (view.root, *visit.origins)],
@@ -99,12 +100,12 @@ def _python_settings(visit: Visit) -> str:
 
 
 def _write_narrowing(view: View, only: Sequence[TestResult]) -> None:
-    (view.scripts / "hooks/only").mkdir()
+    (view.scripts / _HOOKS / "only").mkdir()
     for runner in RUNNERS:
         own = [test for test in only if test.runner == runner.NAME]
         for command in {test.top_command for test in own}:
             if text := runner.narrowing([test for test in own if test.top_command == command], str(view.root)):
-                view.script(f"hooks/only/{command}.{runner.NAME}", text)
+                view.script(f"{_HOOKS}/only/{command}.{runner.NAME}", text)
 
 
 def _driver(view: View, parts: Sequence[Part], prefix: str, takes_arguments: int = -1) -> str:

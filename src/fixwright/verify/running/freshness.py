@@ -6,6 +6,7 @@ An installed copy of a Python package is passed over as it is imported: see insi
 import logging
 import re
 import shlex
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -28,6 +29,7 @@ _BUILDS = re.compile(
     r"|setup\.py build|[\w-]*(?:build|compile|generate)[\w-]*+\.(?:sh|py|[cm]?js)\b)"
 )
 _INSTALLS = re.compile(r"\b(?:pip3?|npm|pnpm|yarn|apt-get|uv|poetry) (?:install|ci|add|sync)\b|\b(?:curl|wget) ")
+_DOWNLOADS = re.compile(r"\b(?:curl|wget|go install \S+@)")
 _CONTEXT = re.compile(r"(?:cd|pushd|popd|export|source|\.|set|test|\[)\s|\w++=\S*+$")
 _OUTPUT_FOLDERS = {"dist", "build", "out", "lib", "bin", "esm", "cjs"}
 _NOT_RUN = re.compile(r"(?:^|/)(?:build/(?:lib|bdist|temp)[^/]*+|coverage|htmlcov|target|vendor|\.[^/]++)/")
@@ -91,22 +93,30 @@ def why_stale(visit: Visit, rebuilt: Ran | None, changed_files: Callable[[], Seq
 def _old_files(visit: Visit, item: Dependency) -> Iterator[str]:
     """The code among what setup or an earlier step left, if neither the builds nor the check wrote it again."""
     name = item.name.as_posix()
-    if item.is_virtualenv or item.name.name == "node_modules" or _NOT_RUN.search(f"{name}/"):
+    if _is_another_projects(visit, item) or _NOT_RUN.search(f"{name}/"):
         return
     view = visit.view
     now = view.written().get(view.root / name, view.tree / name)
-    inside = files_in(item.source) if item.source.is_dir() else [""]
+    inside = [""] if folders.kind(item.source) == stat.S_IFREG else files_in(item.source)
     for each in inside:
         path = f"{name}/{each}".rstrip("/")
         time = modified(now / each)
         untouched = time == modified(item.source / each) if time else item.name in view.mounted
-        if untouched and _is_code(item.source / each) and not _NOT_RUN.search(path):
+        if untouched and _is_code(visit, item.source / each) and not _NOT_RUN.search(path):
             yield path
 
 
-def _is_code(path: Path) -> bool:
+def _is_another_projects(visit: Visit, item: Dependency) -> bool:
+    submodules = re.findall(r"(?m)^\s*+path *+= *+(.+)", folders.read(visit.view.tree / ".gitmodules"))
+    is_environment = item.is_virtualenv or item.name.name == "node_modules" or (item.source / "conda-meta").exists()
+    return is_environment or any(map(item.name.is_relative_to, submodules))
+
+
+def _is_code(visit: Visit, path: Path) -> bool:
     if path.suffix:
-        return path.suffix in _MADE_FROM
+        return path.suffix in _MADE_FROM and path.name != "__init__.py"
+    if any(_DOWNLOADS.search(step.script) for step in visit.setup):  # it is likelier a tool than the project
+        return False
     return folders.read(path, 4) == "\x7fELF"
 
 
@@ -114,7 +124,7 @@ def _source_of(built: PurePosixPath, changed: Sequence[PurePosixPath], bundled: 
     """A changed file that this was made from: by its name, or by its language where many go into one."""
     endings = _MADE_FROM.get(built.suffix, set())
     is_bundle = bundled and built.suffix != ".py" and bool(_OUTPUT_FOLDERS.intersection(built.parts))
-    from_many = is_bundle or built.suffix in (".so", ".pyd", ".dylib", ".node", "")
+    from_many = is_bundle or built.suffix in (".so", ".pyd", ".dylib", ".node") or (bundled and not built.suffix)
     stem = re.split(r"\.|_pb2", built.name)[0]
     sources = [source for source in changed if source.suffix in endings]
     return next((source for source in sources if from_many or source.name.partition(".")[0] == stem), None)

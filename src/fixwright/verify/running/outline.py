@@ -18,7 +18,9 @@ _SCRIPT_CALL = re.compile(
 )
 _OTHER_PACKAGES = re.compile(r" (?:-[rwCF]|-ws|--(?:workspace|recursive|filter|prefix|cwd|dir|ignore-scripts|script-))")
 _TAKES_ARGUMENTS = re.compile(r"(?s)(?!.*(?:#|<<|\b(?:fi|done|esac)$)).*[^)}&\]]")
-_DEEPEST = 4
+_BUILT_IN = {"install", "ci", "pack", "publish", "version"}  # these run the scripts of other packages too
+_DEEPEST = 3
+_MOST_PARTS = 12  # of one script
 # Commands that only judge, so that no later one needs them.
 _JUDGES = re.compile(
     r"(?:\S*/|npx |uv run |poetry run |python[\d.]*+(?: -\w)*? -m )*"
@@ -94,10 +96,10 @@ def _script_called(visit: Visit, text: str, label: str, directory: str) -> Packa
         return None
     name, scripts = call[1], package_scripts(visit.view.tree, directory)
     settings = "".join(folders.read_within(visit.view.tree, f"{at}/.npmrc") for at in (".", directory))
-    if name not in scripts or "script-shell" in settings:
+    if name not in scripts or name in _BUILT_IN or "script-shell" in settings:
         return None
     own = split(visit, scripts[name])
-    if not own or not all(command.chained for command in own[:-1]) or not _TAKES_ARGUMENTS.fullmatch(own[-1].text):
+    if not 0 < len(own) <= _MOST_PARTS or not all(command.chained for command in own[:-1]) or not _TAKES_ARGUMENTS.fullmatch(own[-1].text):
         return None
     around = [each for each in (f"pre{name}", f"post{name}") if each in scripts and "ignore-scripts" not in settings]
     before = [ShellCommand(_apart(scripts[each])) for each in around if each == f"pre{name}"]

@@ -11,10 +11,11 @@ from fixwright.values.process import Step
 
 _OPERATOR = re.compile(r"(?s)\\.|(&&|\|\||;|\n)")  # which of these end a command, bash says
 _MOST_OPERATORS = 1000
+_LONGEST_SCRIPT = 30_000
 _COMMENTS = re.compile(r"(?:\s++|\\\n|#[^\n]*+)*+")
 _CONDITION = re.compile(r"(?:! ++)?(?:test|\[\[?|command -v|which|type|hash|grep(?: -\S++)*? -\w*q\w*+)\s|\(\(")
 _SETS_CONTEXT = re.compile(
-    r"(?:export|source|\.|eval|declare|readonly|set|shopt)\s|\w++=(?:\$\(.*\)|\"[^\"]*+\"|\S)*$|"
+    r"(?:export|source|\.|eval|declare|readonly|set|shopt)\s|\w++=(?:\$\(.*\)|\"[^\"]*+\"|\S)*+$|"
     r"(?!\()(?:(?!\(\s*+cd ).)*?(?<![^\s;&|{])(?:cd|pushd|popd)(?![^\s;])",
     re.DOTALL,
 )
@@ -63,6 +64,8 @@ def _pieces(visit: Visit, script: str) -> list[tuple[str, str]] | None:
     """Each text between two operators of the outermost level, with the operator after it."""
     script = script.rstrip() + "\n"
     operators = [found for found in _OPERATOR.finditer(script) if found[1]]
+    if len(script) > _LONGEST_SCRIPT:
+        return None
     if len(operators) == 1 and re.fullmatch(r"[\w\s./:=,@-]++", script):
         return [(script.strip(), "\n")]
     if not operators or len(operators) > _MOST_OPERATORS or "\0" in script or operators[-1].end() < len(script):

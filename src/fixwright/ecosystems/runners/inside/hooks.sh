@@ -7,12 +7,3 @@ fixwright_shim() {
     *) PATH=$FIXWRIGHT_HOOKS/shims/$1:$PATH ;;
   esac
 }
-
-# Has a Python load our hook even when a command replaces PYTHONPATH.
-fixwright_plant() {
-  for fixwright_site; do
-    if [ -w "$fixwright_site" ] && [ ! -e "$fixwright_site/fixwright.pth" ]; then
-      printf '%s\nimport fixwright_hook\n' "$FIXWRIGHT_HOOKS/python" >"$fixwright_site/fixwright.pth"
-    fi
-  done 2>/dev/null
-}

@@ -4,7 +4,7 @@
 import os
 import sys
 
-from fixwright_settings import NAME, PROJECTS, RESULTS, ROOT
+from fixwright_settings import HOOKS, NAME, PROJECTS, RESULTS, ROOT
 
 _read_sites = set()
 _copies = {}  # by top-level name
@@ -50,8 +50,6 @@ def _project_of(info):
     origin = _read(os.path.join(info, "direct_url.json"))
     if '"editable":true' in origin.replace(" ", ""):
         return None
-    if os.path.getmtime(info) >= os.path.getmtime(__file__) and "/dist/" not in origin:
-        return None  # this check installed it
     for address in PROJECTS:
         _, found, rest = origin.partition('"' + address)
         if found and rest[:1] in '/"':
@@ -61,11 +59,19 @@ def _project_of(info):
     return ROOT if name.lower().replace(".", "_") == NAME else None
 
 
+def _installed_files(info):
+    """Nothing if this check built and installed them itself."""
+    record = os.path.join(info, "RECORD")
+    lines = _read(record).splitlines()
+    is_new = lines and os.path.getmtime(record) > os.path.getmtime(os.path.join(HOOKS, "only"))
+    return [] if is_new and "/dist/" not in _read(os.path.join(info, "direct_url.json")) else lines
+
+
 def _survey(site):
     _read_sites.add(site)
-    for entry in os.listdir(site):
+    for entry in os.listdir(site) if os.path.isdir(site) else ():
         project = entry.endswith(".dist-info") and _project_of(os.path.join(site, entry))
-        for line in _read(os.path.join(site, entry, "RECORD")).splitlines() if project else ():
+        for line in _installed_files(os.path.join(site, entry)) if project else ():
             name = line.partition(",")[0]
             top = name.partition("/")[0].partition(".")[0]
             if name.endswith((".py", ".so")) and top:

@@ -1,12 +1,24 @@
 # mypy: ignore-errors
-"""Loaded as Python starts. Patches each runner when it is imported, and imports the project from the tree."""
+# ruff: noqa: F821
+"""Run as Python starts, with HERE set to its folder. Patches each runner as it is imported.
+
+Our code has no file name, so that coverage tools do not count it against the project.
+"""
 
 import os
 import sys
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 
-HERE = os.path.dirname(__file__)
 PATCHES = {"_pytest.config": "fixwright_pytest", "unittest.runner": "fixwright_unittest", "tox": "fixwright_tox"}
+SOURCES = {}  # read at once, since tests may fake the file system
+
+
+class OurLoader:
+    def create_module(self, spec):
+        return None
+
+    def exec_module(self, module):
+        exec(compile(SOURCES[module.__name__], "<fixwright>", "exec"), vars(module))
 
 
 def patch(module):
@@ -26,24 +38,37 @@ def patch_once_loaded(loader):
     loader.exec_module = exec_module
 
 
-def install():
-    from fixwright_copies import from_the_tree
+def read_sources():
+    for name in os.listdir(HERE):
+        if name.startswith("fixwright_"):
+            with open(os.path.join(HERE, name), "rb") as file:
+                SOURCES[name[:-3]] = file.read()
 
-    find = PathFinder.find_spec
+
+def install():
+    find, copies = PathFinder.find_spec, None
 
     def find_spec(cls, fullname, path=None, target=None):
-        spec = from_the_tree(fullname, find(fullname, path, target), find)
+        if fullname in SOURCES:
+            return ModuleSpec(fullname, OurLoader())
+        spec = find(fullname, path, target)
+        if copies:
+            spec = copies.from_the_tree(fullname, spec, find)
         if fullname in PATCHES and spec and hasattr(spec.loader, "get_data"):
             patch_once_loaded(spec.loader)
         return spec
 
+    read_sources()
     PathFinder.find_spec = classmethod(find_spec)
+    copies = __import__("fixwright_copies")
     for name in PATCHES:
         if name in sys.modules:
             patch(sys.modules[name])
 
 
-try:  # noqa: SIM105
-    install()
+try:
+    sys.path[:] = [folder for folder in sys.path if folder != HERE]
+    if "fixwright_settings" not in sys.modules:
+        install()
 except Exception:
     pass

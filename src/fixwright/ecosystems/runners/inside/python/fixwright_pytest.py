@@ -31,7 +31,8 @@ def patch(module):
 
 def identify(config, nodeid):
     path, _, selector = nodeid.partition("::")
-    return {"file": os.path.normpath(os.path.join(str(config.rootdir), path)), "selector": selector}
+    root = getattr(config, "rootpath", None) or config.rootdir
+    return {"file": os.path.normpath(os.path.join(str(root), path)), "selector": selector}
 
 
 def cause_of(error):

@@ -4,7 +4,7 @@
 import os
 import subprocess
 
-from fixwright_hook import HERE
+from fixwright_settings import HOOKS
 
 
 def patch(tox):
@@ -14,7 +14,7 @@ def patch(tox):
         if options.get("env") is not None and "FIXWRIGHT_COMMAND" in os.environ:
             env = dict(options["env"])
             env.update((name, value) for name, value in os.environ.items() if name.startswith("FIXWRIGHT_"))
-            env["PYTHONPATH"] = os.pathsep.join(filter(None, [HERE, env.get("PYTHONPATH")]))
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [HOOKS + "/python", env.get("PYTHONPATH")]))
             options["env"] = env
         start(self, *arguments, **options)
 

@@ -4,13 +4,15 @@
 import os
 import sys
 
+here = os.path.dirname(__file__)
+with open(os.path.join(here, "fixwright_hook.py"), "rb") as file:
+    source = file.read()
 if sys.hexversion >= 0x03060000:
-    from importlib.machinery import PathFinder
+    exec(compile(source, "<fixwright>", "exec"), {"HERE": here})
 
-    __import__("fixwright_hook")
-    hidden = PathFinder.find_spec(__name__, [folder for folder in sys.path if folder != os.path.dirname(__file__)])
-    if hidden:
-        from importlib.util import module_from_spec
-
-        sys.modules[__name__] = module_from_spec(hidden)
-        hidden.loader.exec_module(sys.modules[__name__])
+sys.path[:] = [folder for folder in sys.path if folder != here]
+ours = sys.modules.pop(__name__)
+try:
+    __import__(__name__)
+except ImportError:
+    sys.modules[__name__] = ours
