@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from fixwright.ecosystems.languages import is_test
 from fixwright.sandbox import Visit, folders
 from fixwright.sandbox.dependencies import Dependency
 from fixwright.values.process import Ran, Step
 from fixwright.verify.running.outline import package_scripts
 from fixwright.verify.running.splitting import split, stops_at_failures
 from fixwright.verify.running.traces import files_in, modified
-from fixwright.verify.testfiles import is_test
 
 _BUILDS = re.compile(
     r"(?m)(?:^|[;&|(]|\b(?:then|do|npx|exec|run|sh|bash|node|python3?) ) *+(?:\w++=\S*+ )*+(?:\S*/)?(?:"

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fixwright.ecosystems.languages import is_test
 from fixwright.ecosystems.runners import FALLBACK, RUNNERS
 from fixwright.values.process import Ran
 from fixwright.values.results import CommandResult, TestResult
 from fixwright.verify.running.outline import Part
 from fixwright.verify.running.output import MarkedOutput, shortened
 from fixwright.verify.running.traces import Leavings
-from fixwright.verify.testfiles import is_test
 
 _TEST_OUTPUT = 4000
 _LONGEST_NAME = 200

@@ -6,11 +6,14 @@ const { chosen, failure, openLog, safely } = require("./events.cjs");
 const file = process.argv[1];
 
 function install() {
-  if (process.execArgv.includes("--test") && !process.env.NODE_TEST_CONTEXT) {
+  const isChild = process.env.NODE_TEST_CONTEXT || process.env.FIXWRIGHT_NODE_TEST === String(process.ppid);
+  if (process.execArgv.includes("--test") && !isChild) {
+    if (/test-isolation[= ]none/.test(process.execArgv.join(" "))) return; // no file has a process of its own
+    process.env.FIXWRIGHT_NODE_TEST = process.pid; // Node 16 does not mark its children
     openLog("node", { shared: true })("done", { complete: true });
-  } else if (process.env.NODE_TEST_CONTEXT || importsRunner()) {
+  } else if (isChild || importsRunner()) {
     const only = chosen("node");
-    if (only && process.env.NODE_TEST_CONTEXT && !only.some((test) => test.file === file)) process.exit(0);
+    if (only && isChild && !only.some((test) => test.file === file)) process.exit(0);
     watch(only?.filter((test) => test.file === file).map((test) => test.selector));
   }
 }
@@ -28,7 +31,9 @@ function isWanted(test, selectors) {
 }
 
 function watch(selectors) {
-  const options = process.execArgv.filter((word) => !/^--(test|experimental-test)/.test(word));
+  const loading = /(?:^| )(--(?:import|require|loader|conditions)[= ]\S+|-r \S+|--experimental-\S+-(?:types|modules|mocks)\b)/g;
+  const found = [...process.execArgv.join(" ").matchAll(loading)].map((match) => match[1]);
+  const options = found.filter((option) => !option.includes(__dirname)).flatMap((option) => option.split(" "));
   const limited = process.execArgv.some((word) => /^--test-timeout(?!=0$)/.test(word));
   const add = openLog("node", { program: ["node", ...options], limited });
   const state = { selectors, any: false, failed: false, errors: new Set(), uncaught: undefined };

@@ -20,7 +20,24 @@ async function findClass(folder) {
   const files = readdirSync(`${folder}/dist`, { recursive: true }).filter((name) => /\/(cli-api|node)[.-].*js$/.test(name));
   const file = files.find((name) => readFileSync(`${folder}/dist/${name}`, "utf8").includes("\nclass Vitest {"));
   const exported = await import(pathToFileURL(`${folder}/dist/${file}`));
-  return Object.values(exported).find((value) => value?.name === "Vitest");
+  const named = (name) => Object.values(exported).find((value) => value?.name === name);
+  return named("Vitest") ?? classMadeBy(named("VitestPlugin"));
+}
+
+// Before version 3 not even its own file exports it. Catch an instance at its first assignment, and go no further.
+function classMadeBy(plugin) {
+  let found;
+  function set() {
+    found = this.constructor;
+    throw new Error("found");
+  }
+  Object.defineProperty(Object.prototype, "mode", { configurable: true, set });
+  try {
+    plugin().catch(() => {});
+  } finally {
+    delete Object.prototype.mode;
+  }
+  return found;
 }
 
 function patch({ prototype }) {
