@@ -23,7 +23,8 @@ javascript() {
 python() {
   "${PYTHON:-python3}" -m venv "$tools/python"
   "$tools/python/bin/pip" install --quiet --disable-pip-version-check \
-    pytest==9.2.0 pytest-xdist==3.9.0 tox==4.71.1 nox==2026.12.24 hatch==1.18.2 uv==0.14.0 django==5.2.20 coverage==7.18.1
+    pytest==9.2.0 pytest-xdist==3.9.0 pytest-rerunfailures==16.7 \
+    tox==4.71.1 nox==2026.12.24 hatch==1.18.2 uv==0.14.0 django==5.2.20 coverage==7.18.1
 }
 
 conda_forge() {

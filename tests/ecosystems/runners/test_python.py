@@ -221,3 +221,19 @@ def test_our_hook_does_not_count_against_coverage(project):
     project.commit({"test_a.py": "def test_a():\n    import csv\n"})
     result = project.check("coverage run -m pytest\ncoverage report --fail-under=100")
     assert outcomes(result) == {"test_a": "passed"} and result.ran.code == 0
+
+
+def test_a_test_that_pytest_retries_has_one_outcome(project):
+    project.commit(
+        {"test_a.py": "tries = [0, 1]\ndef test_never(): assert 0\ndef test_second(): assert not tries.pop()\n"}
+    )
+    result = project.check("pytest --reruns 1")
+    assert [(test.name, test.outcome) for test in result.tests] == [("test_never", "failed"), ("test_second", "passed")]
+
+
+def test_a_test_that_ends_the_process_has_not_passed(project):
+    project.commit(
+        {"test_a.py": "import unittest\nclass A(unittest.TestCase):\n  def test_a(_): raise KeyboardInterrupt\n"}
+    )
+    for command in project.check("pytest\nsh -c 'python -m unittest || exit 1'").commands:
+        assert [test.failure for test in command.tests] == ["error"] and not command.complete

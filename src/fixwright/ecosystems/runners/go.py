@@ -19,6 +19,7 @@ _ENDINGS: dict[str, TestOutcome] = {"pass": "passed", "fail": "failed", "skip": 
 _MODULE = re.compile(r"(?m)^module (\S++) (.++)")
 _UNBUILT = re.compile(r"(?m)^FAIL\s(\S++) \[(?:build|setup) failed\]")
 _PLACE = re.compile(r"(?m)^\s*+([^\s:][^\n:]{0,1000}?\.go):\d")
+_LOGGED = re.compile(r"(?m)^ ++\S+\.go:\d++: ")
 _MISSING = re.compile(r"undefined: (?:\w++\.)?(\w++)|\.(\w++) undefined|unknown field '?(\w++)")
 
 
@@ -63,24 +64,18 @@ class _GoRun:
     def report(self) -> RunnerReport:
         unbuilt = set(_UNBUILT.findall("\n".join([self._build, *self._outputs.values()])))
         tests = [self._unbuilt(package) for package in sorted(unbuilt)]
-        # A test fails when one inside it does, and then only that one tells anything.
-        failed_inside = {
-            (p, name.rpartition("/")[0])
-            for (p, name), end in self._outcomes.items()
-            if name and end != "passed" and end != "skipped"
-        }
-        red_packages = {package for package, _ in failed_inside} | unbuilt
+        red = {key for key, outcome in self._outcomes.items() if key[1] and outcome in ("failed", None)}
+        parents = {(package, name.rpartition("/")[0]) for package, name in red}
+        explained = unbuilt | {package for package, _ in red}
         for (package, name), outcome in self._outcomes.items():
-            if name and (package, name) not in failed_inside:
-                tests.append(self._test(package, name, outcome))
-            elif name:
-                tests.append(self._test(package, name, "passed"))
-            elif outcome == "failed" and package not in red_packages:
+            if name:
+                tests.append(self._test(package, name, outcome, has_red_inside=(package, name) in parents))
+            elif outcome == "failed" and package not in explained:
                 tests.append(self._explained(self._whole(package), self._outputs[package, ""]))
         panicked = any(re.search(r"(?m)^panic: ", output) for output in self._outputs.values())
         return RunnerReport(tests, not panicked and None not in self._outcomes.values())
 
-    def _test(self, package: str, name: str, outcome: TestOutcome | None) -> TestResult:
+    def _test(self, package: str, name: str, outcome: TestOutcome | None, has_red_inside: bool) -> TestResult:
         folder, output = self._folder(package), self._outputs[package, name]
         file = self._test_files(folder).get(name.partition("/")[0], folder)
         test = TestResult(
@@ -88,6 +83,8 @@ class _GoRun:
         )
         if outcome in ("passed", "skipped"):
             return test
+        if outcome and has_red_inside and not _LOGGED.search(output):  # it failed only because one inside it did
+            return replace(test, outcome="passed")
         around = self._outputs[package, name.partition("/")[0]] + self._outputs[package, ""]
         if not outcome and (self._out_of_time or "panic: test timed out" in output + around):
             return replace(test, outcome="hung", output=output)

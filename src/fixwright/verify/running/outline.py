@@ -99,7 +99,11 @@ def _script_called(visit: Visit, text: str, label: str, directory: str) -> Packa
     if name not in scripts or name in _BUILT_IN or "script-shell" in settings:
         return None
     own = split(visit, scripts[name])
-    if not 0 < len(own) <= _MOST_PARTS or not all(command.chained for command in own[:-1]) or not _TAKES_ARGUMENTS.fullmatch(own[-1].text):
+    if (
+        not 0 < len(own) <= _MOST_PARTS
+        or not all(command.chained for command in own[:-1])
+        or not _TAKES_ARGUMENTS.fullmatch(own[-1].text)
+    ):
         return None
     around = [each for each in (f"pre{name}", f"post{name}") if each in scripts and "ignore-scripts" not in settings]
     before = [ShellCommand(_apart(scripts[each])) for each in around if each == f"pre{name}"]

@@ -85,7 +85,7 @@ class Worker:
 class Recorder:
     def __init__(self, config, log):
         self.config, self.log = config, log
-        self.unloaded = set()
+        self.unloaded, self.retried = set(), set()
 
     def add(self, event, nodeid, **fields):
         self.log.add(event, **identify(self.config, nodeid), **fields)
@@ -129,7 +129,12 @@ class Recorder:
         self.add("start", nodeid)
 
     def pytest_runtest_logreport(self, report):
+        if report.when == "setup":
+            self.retried.discard(report.nodeid)
+        if report.nodeid in self.retried:  # the rest of an attempt that does not count
+            return
         if report.outcome == "rerun":
+            self.retried.add(report.nodeid)
             self.add("drop", report.nodeid)
         elif report.failed:
             self.add_failure(report)

@@ -78,7 +78,7 @@ class Recorder:
     def listen_to(self, result):
         listeners = {
             "startTest": lambda test: self.log.add("start", **identify(test)),
-            "stopTest": lambda test: self.end(test, "passed"),
+            "stopTest": lambda test: sys.exc_info()[0] is KeyboardInterrupt or self.end(test, "passed"),
             "addError": self.fail,
             "addFailure": self.fail,
             "addSubTest": lambda test, subtest, error: error and self.fail(test, error, f"{subtest}\n"),
