@@ -80,7 +80,11 @@ function identify(file, titles = []) {
   return { file: file.filepath, selector: titles.join(" > "), project: file.projectName };
 }
 
+const added = new WeakSet();
+
 function addFile(add, file) {
+  if (added.has(file)) return;
+  added.add(file);
   let serial = 0;
   const visit = (task, titles, inherited) => {
     const error = task.result?.state === "fail" ? task.result.errors?.[0] : undefined;
