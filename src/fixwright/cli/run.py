@@ -14,9 +14,8 @@ from fixwright.cli.outputs import outputs_of
 from fixwright.cli.session import Session
 from fixwright.cli.terminal import current_checkout, on_github, show
 from fixwright.github.api import Api
-from fixwright.publish.report import dollars
 from fixwright.settings.parsing import LONGEST, parse_inputs
-from fixwright.text.plain import count
+from fixwright.text.plain import count, dollars
 from fixwright.values.clock import Clock
 from fixwright.values.result import Outcome
 from fixwright.values.task import Job, Request

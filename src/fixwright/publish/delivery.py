@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from fixwright.github import comments, pulls
 from fixwright.github.api import Api
+from fixwright.publish.proof_section import headline
 from fixwright.publish.pull import OurPull
 from fixwright.publish.push import Pushed
-from fixwright.publish.report import PAGE, headline, report_of
+from fixwright.publish.report import PAGE, report_of
 from fixwright.record import Record
 from fixwright.text.writing import code, link, prose, sentence
 from fixwright.values.clock import Clock

@@ -9,6 +9,7 @@ from fixwright.github import comments, pulls
 from fixwright.github.api import Api, ApiError
 from fixwright.publish.report import Report
 from fixwright.text.plain import one_line
+from fixwright.text.summaries import REPORT_PLACE
 from fixwright.text.writing import code, disarmed
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Pull, Target
@@ -30,7 +31,8 @@ class OurPull:
     def present(self, report: Report, draft: bool | None) -> Pull:
         """A `draft` of `None` leaves that as it is."""
         pull = self._target.pull
-        body, rest = _body(pull.body if pull else "", report)
+        blank = self._target.state.runs[0].template.replace(REPORT_PLACE, BEGIN + END, 1)
+        body, rest = _body(pull.body if pull else blank, report)
         if not pull:
             pull = self._open(body, bool(draft))
             self._ask_for_attention(pull)

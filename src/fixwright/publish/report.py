@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from fixwright.github.comments import LONGEST
 from fixwright.publish import command_list, proof_section
-from fixwright.publish.proof_section import headline
 from fixwright.tasks import task_of
 from fixwright.tasks.base import StartingFiles
 from fixwright.text.plain import clip, count, dollars, duration, one_line
@@ -15,7 +14,6 @@ from fixwright.values.plan import Plan
 from fixwright.values.state import Run, State
 from fixwright.workspace.store import Store
 
-__all__ = ["PAGE", "Report", "dollars", "headline", "report_of"]
 PAGE = LONGEST - 500
 OUTPUT_SIZES = (3000, 500, 0)  # outputs shrink first
 OPEN_SUMMARY, OPEN_FILES, MOST_FILES, MOST_RUNS = 1500, 8, 100, 20

@@ -42,8 +42,7 @@ class Run:
     commands: tuple[Command, ...]
     notes: tuple[str, ...] = ()
     request: str = ""  # the commenter's words and the prompt, for the run that goes on from this one
-    not_done: tuple[str, ...] = ()  # what the model says that it left
-    template: str = ""  # the repository's pull request template
+    template: str = ""  # the repository's pull request template, filled in, for the run that opens one
 
     def is_draft(self, proof: Proof) -> bool:
         return self.stop != "finished" or proof.calls_for_draft

@@ -9,16 +9,20 @@ from fixwright.text.summaries import split_subject
 from fixwright.values.plan import Plan
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command, Run, Usage
+from fixwright.work.habits import Habits
 
 LONGEST_TEXT, LONGEST_TARGET = 6000, 4000
 
 
-def describe_run(plan: Plan, words: str, ending: Ending, usage: Usage, notes: Sequence[str], secrets: Secrets) -> Run:
+def describe_run(
+    plan: Plan, words: str, ending: Ending, usage: Usage, notes: Sequence[str], habits: Habits, secrets: Secrets
+) -> Run:
     words = secrets.redact(printable(words))
     subject, summary = split_subject(words) if ending.stop == "finished" else ("", words.strip())
+    summary, template = habits.template.filled(summary)
     prompt = "" if plan.request.source == "terminal" else plan.settings.prompt  # a workflow's is in the repository
     return Run(
-        subject=subject or secrets.redact(_fallback_subject(plan)),
+        subject=habits.styled(subject or secrets.redact(_fallback_subject(plan)), plan.settings.task),
         summary=clip(summary, LONGEST_TEXT),
         stop=ending.stop,
         cause=ending.cause,
@@ -28,6 +32,7 @@ def describe_run(plan: Plan, words: str, ending: Ending, usage: Usage, notes: Se
         url=plan.job.run_url,
         commands=(),
         notes=tuple(notes),
+        template=template,
         request=clip(secrets.redact(f"{plan.request.instructions}\n{prompt}".strip()), LONGEST_TEXT),
     )
 

@@ -23,6 +23,7 @@ from fixwright.work.baseline import worth_paying_for
 from fixwright.work.briefing.prompt import Briefer
 from fixwright.work.carried import with_carried_changes
 from fixwright.work.guard import Guard
+from fixwright.work.habits import Habits
 from fixwright.work.past import ChecksPast, ShellsPast
 from fixwright.work.rounds import Rounds
 from fixwright.work.sandboxing import open_sandbox
@@ -115,8 +116,9 @@ class Worker(ExitStack):
     ) -> Result | Skip:
         budget = Budget(plan.settings.model, reserved.usd, reserved.limited_by)
         self.callback(lambda: allowance.release(reserved, budget.usage.cost_usd, self._remote))
+        habits = Habits.of(plan, self._remote)
         rounds = Rounds(plan, self._tree, self._sandbox, self._verifier, self._record, self._clock)
-        briefer = Briefer(plan, self._tree, self._api, self._remote)
+        briefer = Briefer(plan, self._tree, habits, self._api, self._remote.secrets)
         ending = rounds.run(
             lambda: briefer.brief(found, self._verifier), self._load_model, budget, self._remote.secrets
         )
@@ -124,7 +126,8 @@ class Worker(ExitStack):
         if ending.stop == "max_cost" and reserved.limited_by != "max_cost_usd" and not budget.usage.cost_usd:
             return replace(allowance.day_is_spent(plan.settings), plan=plan)
         tree, proof = rounds.judge(run_checks=False)
-        run = describe_run(plan, rounds.words, ending, budget.usage, (*notes, *rounds.notes), self._remote.secrets)
+        notes += tuple(rounds.notes)
+        run = describe_run(plan, rounds.words, ending, budget.usage, notes, habits, self._remote.secrets)
         failure_ids = plan.request.failure_ids
         result = self._settled(plan, Result(plan.target, self._tree.start, tree, False, run, proof, None, failure_ids))
         if result.finished:

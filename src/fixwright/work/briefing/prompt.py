@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from fixwright.github.api import Api
 from fixwright.tasks.base import FoundWork
 from fixwright.text.data import as_data
-from fixwright.text.plain import clip
+from fixwright.text.plain import clip, one_line
 from fixwright.text.summaries import split_not_done
 from fixwright.values.plan import Plan
+from fixwright.values.secrets import Secrets
 from fixwright.values.work import Picture
 from fixwright.verify.verifier import Verifier
 from fixwright.work.briefing import checks, story
@@ -15,8 +16,8 @@ from fixwright.work.briefing.filemap import file_map
 from fixwright.work.briefing.guidance import guidance
 from fixwright.work.briefing.pictures import pictures_of
 from fixwright.work.briefing.pointers import pointed_code
+from fixwright.work.habits import Habits
 from fixwright.workspace.command import GitError
-from fixwright.workspace.remote import Remote
 from fixwright.workspace.tree import Tree
 
 SYSTEM = """\
@@ -39,8 +40,8 @@ class Briefing:
 
 
 class Briefer:
-    def __init__(self, plan: Plan, tree: Tree, api: Api, remote: Remote) -> None:
-        self._plan, self._tree, self._api, self._remote, self._secrets = plan, tree, api, remote, remote.secrets
+    def __init__(self, plan: Plan, tree: Tree, habits: Habits, api: Api, secrets: Secrets) -> None:
+        self._plan, self._tree, self._habits, self._api, self._secrets = plan, tree, habits, api, secrets
 
     def brief(self, found: FoundWork, verifier: Verifier) -> Briefing:
         plan = self._plan
@@ -48,11 +49,18 @@ class Briefer:
         clues = [text for _, text in (*said[:1], *failures, *said[1:])]
         code = self._code([plan.request.instructions, plan.settings.prompt, *clues, found.text])
         data = [*said, *failures, ("files", file_map(self._tree.paths)), ("code that the task points at", code)]
+        data.append(("recent commit subjects, whose style yours follows", "\n".join(self._habits.subjects)))
         pictures, notes = pictures_of(plan.request.thread, plan.job, self._api)
         task = [*_orders(plan, found), *story.orders(plan), *_earlier_orders(plan)]
-        orders = "\n\n".join([*task, *_limits(plan), *checks.orders(verifier)])
+        orders = "\n\n".join([*task, *_limits(plan), *self._template_order(), *checks.orders(verifier)])
         text = "\n".join([*(as_data(name, text) for name, text in data if text), *notes, f"Task: {orders}"])
         return Briefing(self._system(), text, pictures, notes)
+
+    def _template_order(self) -> list[str]:
+        if self._plan.target.pull or not self._habits.template.questions:
+            return []
+        headings = "; ".join(f"## {one_line(title, 80)}" for title in self._habits.template.questions[:8])
+        return [f"After your summary, write briefly under those of these headings that apply: {headings}"]
 
     def _system(self) -> str:
         system = SYSTEM.format(root=self._plan.job.workspace)
