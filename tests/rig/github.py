@@ -312,6 +312,7 @@ class GitHub:
             for rel, page in pages.items()
         )
         chunk = items[(number - 1) * size : number * size]
-        return Response(
-            200, {"total_count": len(items), key: chunk} if key else chunk, {"Link": links} if links else {}
-        )
+        headers = {"ETag": f'"{hash(repr(chunk))}"'} | ({"Link": links} if links else {})
+        if request.headers.get("If-None-Match") == headers["ETag"]:
+            return Response(304, b"", headers)
+        return Response(200, {"total_count": len(items), key: chunk} if key else chunk, headers)

@@ -56,6 +56,11 @@ def comments(gh, request, number):
     return gh.page(request, [c for c in gh.comments.values() if c["issue_url"] == gh.issues[number]["url"]])
 
 
+@route("GET", r"/issues/comments")
+def all_comments(gh, request):
+    return gh.page(request, [c for c in reversed(gh.comments.values()) if c["updated_at"] >= request.query["since"]])
+
+
 @route("POST", r"/issues/(\d+)/comments")
 def comment(gh, request, number):
     return too_long(request.json) or gh.add_comment(gh.issues[number]["number"], request.json["body"], BOT)

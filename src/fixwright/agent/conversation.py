@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,6 +78,7 @@ class Conversation:
         self._notes = 0  # progress notes since the last call
         self.words = ""  # the last thing that the model said
         self.pictures_dropped = False
+        self.before_request: Callable[[], None] = lambda: None  # may raise, to end the conversation at no cost
 
     def send(self, text: str, pictures: Sequence[Picture] = (), reserve: float = 0) -> Ending:
         """Work until the model finishes or a limit is reached. `reserve` is time to leave for the check."""
@@ -124,6 +125,7 @@ class Conversation:
         return output if output >= LEAST_OUTPUT else self._out_of_money()
 
     def _ask(self, output: int) -> Answer:
+        self.before_request()
         request = {**self._fixed, "max_tokens": output, "messages": self._history.for_request()}
         try:
             answer = background(lambda: self._model.ask(request)).result(self._seconds)

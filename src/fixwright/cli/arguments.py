@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 from fixwright import __version__
@@ -52,8 +53,20 @@ def parser() -> argparse.ArgumentParser:
     init.add_argument("--force", action="store_true", help="Replace existing files without asking.")
     doctor = command("doctor", "Check the key, the token, the workflows and the sandbox. It spends nothing.")
     _add_inputs(doctor, DOCTOR_FLAGS)
+    stats = command(
+        "stats", "Count the runs of a period by trigger and verdict, with their cost and their pull requests."
+    )
+    stats.add_argument("--days", type=int, default=30, metavar="COUNT", help="The length of the period. Default: 30.")
+    stats.add_argument("--since", type=day, metavar="YYYY-MM-DD", help="Its first day, in UTC, in place of `--days`.")
+    stats.add_argument("--until", type=day, metavar="YYYY-MM-DD", help="Its last day. Default: today.")
+    stats.add_argument("--json", action="store_true", help="Print one JSON object, in place of the table.")
     command("action", "Run as a step of a GitHub workflow.")
     return top
+
+
+def day(text: str) -> date:
+    """argparse names this function in its error."""
+    return date.fromisoformat(text)
 
 
 def bare_value(option: Option) -> str | None:

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -63,6 +63,10 @@ class Api:
     def get(self, path: str, **query: object) -> Any:
         return self.exchange("GET", path, query=query)[1]
 
+    def get_if_changed(self, path: str, etag: str, query: dict[str, object]) -> tuple[dict[str, str], Any]:
+        """One conditional request, whose answer is `None` if nothing has changed. That costs none of the rate limit."""
+        return self._once("GET", path, None, query, {"If-None-Match": etag} if etag else {})
+
     def send(self, method: str, path: str, body: object) -> Any:
         """A write that does no harm when repeated."""
         return self.exchange(method, path, body)[1]
@@ -108,16 +112,22 @@ class Api:
     def exchange(
         self, method: str, path: str, body: object = None, query: dict[str, object] | None = None, accept: str = ""
     ) -> tuple[dict[str, str], Any]:
+        headers = {"Accept": accept} if accept else {}
         for pause in PAUSES:
             try:
-                return self._once(method, path, body, query, accept)
+                return self._once(method, path, body, query, headers)
             except ApiError as error:
                 if not error.passing or not self._wait(pause):
                     raise
-        return self._once(method, path, body, query, accept)
+        return self._once(method, path, body, query, headers)
 
     def _once(
-        self, method: str, path: str, body: object, query: dict[str, object] | None = None, accept: str = ""
+        self,
+        method: str,
+        path: str,
+        body: object,
+        query: dict[str, object] | None = None,
+        sent: Mapping[str, str] | None = None,
     ) -> tuple[dict[str, str], Any]:
         """One request, and its repeats after a rate limit, which refuses before any effect."""
         url = path if "://" in path else f"/repos/{self.repository}{path}"
@@ -126,7 +136,7 @@ class Api:
         for attempt in range(6):
             try:
                 with self._lock:
-                    wanted = {"Accept": accept or "application/vnd.github+json"}
+                    wanted = {"Accept": "application/vnd.github+json", **(sent or {})}
                     status, headers, text = self.requester.requestJson(method, url, dict(query or {}), wanted, body)
             except OSError as error:
                 raise ApiError(request, 0, type(error).__name__) from None

@@ -2,16 +2,17 @@
 
 import logging
 from dataclasses import replace
-from urllib.parse import quote
 
 from fixwright.github import pulls
+from fixwright.github.access import can_write
 from fixwright.github.api import Api, ApiError
 from fixwright.plan.events import FORK
 from fixwright.settings.config import Config, one_config
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.settings.parsing import suggestion
-from fixwright.tasks import known_tasks
-from fixwright.text.writing import code, sentence
+from fixwright.tasks import TASKS, known_tasks, task_of
+from fixwright.text.plain import one_line
+from fixwright.text.writing import code, escaped, sentence
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Skip
 from fixwright.values.task import Request
@@ -35,13 +36,13 @@ def denial(request: Request, settings: Settings, api: Api, remote: Remote) -> st
             return None
         return f"`{login}` is a bot. Add it to `allowed_bots` to let it start runs."
     try:
-        level = api.get(f"/collaborators/{quote(login, safe='')}/permission").get("permission")
+        is_writer = can_write(api, login)
     except ApiError as error:
         if error.status == 401:
             raise
         return f"The access of `{login}` could not be confirmed. {error}"
-    log.debug("`%s` has `%s` access", login, level)
-    return None if level in ("write", "admin") else f"`{login}` does not have write access to this repository."
+    log.debug("Whether `%s` can write: %s", login, is_writer)
+    return None if is_writer else f"`{login}` does not have write access to this repository."
 
 
 def _is_our_commit(request: Request, remote: Remote) -> bool:
@@ -74,6 +75,8 @@ def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | S
     """The request and the settings, each with what the other has to say about it."""
     if request.directly:
         settings = replace(settings, publish="commit")
+    if settings.publish == "commit" and not task_of(settings).keeps_changes:
+        settings = replace(settings, publish="pull-request")  # so that it can be asked on the default branch
     # A pull request and a failure have a branch of their own, which `base_branch` cannot stand in for.
     if settings.base_branch and request.source != "failure" and not request.is_command_on_pull:
         base = checked(settings.base_branch, "base_branch")
@@ -91,13 +94,33 @@ def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | S
     return replace(request, source="failure"), settings
 
 
-def help_for(asked: str, trigger: str, config: Config) -> Skip:
-    known = known_tasks(config)
-    usage = (
-        f"Begin a line with {code(f'{trigger} TASK')}, and add any instructions after it. "
-        f"The tasks are {', '.join(map(code, known))}. On a pull request, `--commit` adds to its own branch."
-    )
-    if asked == "help":
-        return Skip("Help was asked for.", usage)
-    reason = f"There is no task `{asked[:40]}`.{suggestion(asked, known)}"
-    return Skip(reason, f"{sentence(reason)}\n\n{usage}")
+def with_task(request: Request, trigger: str, config: Config) -> Request | Skip:
+    """A comment's first word picks a task if it names one. Otherwise all of it is a request to `fix`."""
+    known, word = known_tasks(config), request.task
+    if request.plain:
+        return replace(request, task="fix")
+    if not word or word in known:
+        return request
+    if word == "help":
+        return Skip("Help was asked for.", _help(trigger, config))
+    if word == "stop":
+        return Skip(f"A review is not watched for `{trigger} stop`. Say it in an ordinary comment.")
+    if not request.instructions and (meant := suggestion(word, [*known, "help", "stop"])):
+        reason = f"There is no task `{word[:40]}`.{meant}"
+        return Skip(reason, f"{sentence(reason)}\n\n{_help(trigger, config)}")
+    log.debug("`%s` is no task, so the whole comment is the request", word)
+    return replace(request, task="fix", instructions=request.words, plain=True)
+
+
+def _help(trigger: str, config: Config) -> str:
+    built_in = {task.name: task.help or task.prompt.partition(". ")[0] + "." for task in TASKS}
+    rows = {"…": "Any request, in any language. It is fixed, or else answered."}
+    for name, keys in known_tasks(config).items():
+        rows[f"{name} …"] = built_in.get(name) or escaped(one_line(keys.get("prompt", ""), 100))
+    rows |= {
+        "stop": "Ends the earlier commands on this thread, and leaves their work as a draft.",
+        "help": "Shows this.",
+    }
+    table = "\n".join(f"| {code(f'{trigger} {words}')} | {text} |" for words, text in rows.items())
+    commit = "On a pull request, `--commit` adds to its own branch."
+    return f"Begin a line with one of these. {commit}\n\n| Command | Does |\n|:--|:--|\n{table}"

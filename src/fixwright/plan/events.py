@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from fixwright.github.comments import is_ours
-from fixwright.plan.commands import find_command
 from fixwright.settings.declaration import Settings
+from fixwright.text.commands import find_command
 from fixwright.values.plan import Skip
 from fixwright.values.task import FAILED, TESTS_THE_BRANCH, Job, Json, Request, Thread
 from fixwright.workspace.branches import PREFIX
@@ -79,6 +79,8 @@ def _command(job: Job, settings: Settings) -> Request | Skip:
     command = find_command(comment.get("body") or "", settings.trigger)
     if not command:
         return Skip(f"No line of the {key} begins with `{settings.trigger}`.")
+    if command.is_stop and key == "comment" and "path" not in comment:
+        return Skip("A run on this thread sees the stop for itself, and this job has nothing to do.")
     thread = replace(
         _thread(job.payload.get("issue") or job.payload["pull_request"]),
         until=comment.get("updated_at") or comment.get("created_at") or comment.get("submitted_at") or "",
@@ -88,7 +90,10 @@ def _command(job: Job, settings: Settings) -> Request | Skip:
         review=comment["id"] if key == "review" else None,
     )
     requester = comment.get("user") or _sender(job)
-    return Request("command", "", "", command.task, command.instructions, requester, thread, command.directly)
+    request = Request("command", requester=requester, thread=thread, directly=command.directly, words=command.request)
+    if command.word in ("help", "stop") and not command.alone:
+        return replace(request, instructions=command.request, plain=True)
+    return replace(request, task=command.word, instructions=command.instructions, plain=not command.word)
 
 
 def _step(job: Job) -> Request | Skip:

@@ -119,8 +119,10 @@ class Planner:
         request = replace(placed, base=placed.base or self._default_branch)
         remote.fetch(refs_for(request, replace(given, task=request.task or given.task), self._default_branch))
         inputs, config = self._inputs_and_config()
-        if request.task and request.task not in known_tasks(config):
-            return admission.help_for(request.task, given.trigger, config)
+        understood = admission.with_task(request, given.trigger, config)
+        if isinstance(understood, Skip):
+            return understood
+        request = understood
         # A failure on our branch is mended under the rules of the task that made it, so no code gets into the docs.
         ours = states.of_our_branch(remote, request.base) if request.source == "failure" else None
         task = ours.kind if ours and ours.kind in known_tasks(config) else request.task

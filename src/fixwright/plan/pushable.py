@@ -8,6 +8,7 @@ from functools import partial
 from fixwright.github.api import Api
 from fixwright.github.rulesets import binding_rules
 from fixwright.plan.target import TargetFinder
+from fixwright.tasks import task_of
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Target
@@ -30,6 +31,8 @@ def make_sure_of_delivery(
 ) -> Plan:
     """The plan, bent to the rulesets where it can be. Fails if the push cannot work."""
     target = plan.target
+    if not task_of(plan.settings).keeps_changes:
+        return plan
     if target.mode == "none":
         if not checkout and any(plan.job.workspace.iterdir()):
             raise Failure("`publish: none` needs a checkout to edit. Add `actions/checkout` before this step.")

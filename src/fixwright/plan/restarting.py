@@ -16,8 +16,7 @@ MOST_DECLINED, MOST_CLOSED = 1000, 5
 def afresh(target: Target, base: str, last: Pull | None, ended: Pull | None, remote: Remote) -> Target:
     """`last` is the branch's newest pull request. It is also `ended` if no run has yet seen that it is."""
     old = target.state
-    state = State(old.branch, base, target.start, issue=old.issue, after_pull=last.number if last else 0)
-    state = replace(state, declined=old.declined, closed=old.closed, refresh=old.refresh)
+    state = old.next_round(base, target.start, last.number if last else 0)
     closed_at = ""
     if ended and not ended.merged:
         log.debug("A person closed pull request %d, so what it proposed counts as declined", ended.number)

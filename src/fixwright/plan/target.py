@@ -126,5 +126,5 @@ class TargetFinder:
         if not state:
             state = State(branch, branch, tip)
         elif state.origin != tip:
-            state = State(branch, branch, tip, refresh=state.refresh)
+            state = state.next_round(branch, tip)
         return Target(tip, state, "commit", tip, lease)

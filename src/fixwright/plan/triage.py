@@ -37,7 +37,9 @@ def triage(plan: Plan, api: Api, remote: Remote) -> Plan | Skip:
         return _reason_to_skip_step(plan) or plan
     if request.source == "failure":
         return _with_failures_of_event(plan, api, remote)
-    if plan.settings.task == "fix" and (request.is_command_on_pull or (request.commanded_on and plan.target.pull)):
+    if plan.settings.task in ("fix", "ask") and (
+        request.is_command_on_pull or (request.commanded_on and plan.target.pull)
+    ):
         return _with_failures_of_pull(plan, api, remote)
     return plan
 

@@ -7,12 +7,13 @@ from urllib.parse import quote
 
 from fixwright.github import comments, pulls
 from fixwright.github.api import Api
+from fixwright.publish.answer import with_links
 from fixwright.publish.proof_section import headline
 from fixwright.publish.pull import OurPull
 from fixwright.publish.push import Pushed
 from fixwright.publish.report import PAGE, report_of
 from fixwright.record import Record
-from fixwright.text.writing import code, link, prose, sentence
+from fixwright.text.writing import code, link, sentence
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan
@@ -71,9 +72,16 @@ class Delivery:
         return self._as_pull_request(pushed)
 
     def of_nothing(self) -> Outcome:
-        run = self._result.run
+        result, run = self._result, self._result.run
         if run.stop == "finished":
-            return self._ended("unchanged", f"No change was made.\n\n{prose(run.summary)}".strip()[:PAGE])
+            paths = self._remote.store.entries(result.start) if self._plan.job.repository else ()
+            answer = with_links(run.summary, paths, f"{self._plan.job.url}/blob/{result.target.public}")
+            opening = "" if result.is_answer and answer else "No change was made."
+            alone = replace(self._report.state, runs=(run,))
+            self._report = replace(self._report, state=alone, answer=f"{opening}\n\n{answer}".strip())
+            return self._ended("unchanged", self._in_full("").strip())
+        if run.stop == "cancelled" and not self._clock.cancelled:  # a person said stop
+            return self._ended("unchanged", f"{sentence(run.cause)} No change was made.")
         if run.stop in ("error", "cancelled"):
             return self.failed(run.cause)
         return self.failed(f"The run stopped with no change. {run.cause}")

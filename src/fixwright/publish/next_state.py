@@ -1,11 +1,14 @@
 """A problem's state once a run's result is part of it."""
 
+import time
 from dataclasses import replace
 
 from fixwright.github import pulls
 from fixwright.values.plan import Plan
 from fixwright.values.result import Result
-from fixwright.values.state import State, deepest
+from fixwright.values.state import LedgerEntry, State, deepest
+
+LONGEST_LEDGER = 2000
 
 
 def next_state(plan: Plan, result: Result, head: str) -> State:
@@ -16,14 +19,23 @@ def next_state(plan: Plan, result: Result, head: str) -> State:
     if conclusive:
         state = replace(state, failures=tuple(dict.fromkeys([*state.failures, *result.failure_ids])))
     if not result.changed and result.target.start == state.origin:
-        return state
-    state = _with_checks(state, plan)
+        return state if state == result.target.state else with_ledger_entry(state, plan, result)
+    state = with_ledger_entry(_with_checks(state, plan), plan, result)
     if result.on_merge and plan.merge:
         state = replace(state, merged_with=plan.merge.commit)
     state = replace(state, head=head or state.head, runs=(*state.runs, result.run), attempts=max(1, state.attempts))
     if state.proof and not conclusive:
         return state
     return replace(state, proof=result.proof, drafted=_is_our_draft(result))
+
+
+def with_ledger_entry(state: State, plan: Plan, result: Result) -> State:
+    at, verdict = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), result.proof.verdict
+    trigger = "schedule" if plan.job.event == "schedule" else plan.request.source
+    entry = LedgerEntry(
+        at, trigger, verdict if result.changed else "no change", result.run.usage.cost_usd, result.run.url
+    )
+    return replace(state, ledger=(*state.whole_ledger, entry)[-LONGEST_LEDGER:])
 
 
 def _with_checks(state: State, plan: Plan) -> State:

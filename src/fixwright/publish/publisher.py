@@ -39,8 +39,11 @@ class Publisher:
         try:
             if result.target.mode == "none":
                 return self._to_working_tree(plan, result, delivery)
+            if result.is_answer:
+                Pusher(plan, self._api, self._remote, self._clock).add_to_ledger(result)
+                return delivery.of_nothing()
             ours = OurPull(plan, result.target, self._api, self._remote)
-            if result.finished and ours.close_if_empty(result.tree, result.refresh):
+            if result.finished and ours.close_if_empty(result.tree, result):
                 return delivery.of_nothing()
             pushed = despite_cancellation(lambda: Pusher(plan, self._api, self._remote, self._clock).push(result))
             return pushed if isinstance(pushed, Moved) else delivery.of_push(pushed)

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from fixwright.github import comments, pulls
 from fixwright.github.api import Api, ApiError
+from fixwright.publish.next_state import with_ledger_entry
 from fixwright.publish.report import Report
 from fixwright.text.plain import one_line
 from fixwright.text.summaries import REPORT_PLACE
 from fixwright.text.writing import code, disarmed
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Pull, Target
-from fixwright.values.state import Refresh, State
+from fixwright.values.result import Result
 from fixwright.workspace import states
 from fixwright.workspace.branches import state_ref
 from fixwright.workspace.remote import Remote
@@ -48,7 +49,7 @@ class OurPull:
                 self._continue_in_comments(pull.number, rest)
         return pull
 
-    def close_if_empty(self, tree: str, refresh: Refresh | None) -> bool:
+    def close_if_empty(self, tree: str, result: Result | None) -> bool:
         """A step's pull request, once its base has all of its changes. Nobody has declined them."""
         target, state = self._target, self._target.state
         if self._plan.request.source != "step" or not target.pull or state.shared:
@@ -57,8 +58,9 @@ class OurPull:
             return False
         log.debug("Nothing in pull request %d differs from its base, so it is closed", target.pull.number)
         pulls.edit(self._api, target.pull, state="closed")
-        fresh = State(state.branch, state.base, state.origin, issue=state.issue, after_pull=target.pull.number)
-        fresh = replace(fresh, declined=state.declined, closed=state.closed, refresh=refresh or state.refresh)
+        fresh = state.next_round(state.base, state.origin, target.pull.number)
+        if result:
+            fresh = with_ledger_entry(replace(fresh, refresh=result.refresh or fresh.refresh), self._plan, result)
         states.save(self._remote, fresh, target.state_commit)
         with suppress(ApiError):
             comments.post(self._api, target.pull.number, f"Nothing here differs from {code(state.base)} any more.")

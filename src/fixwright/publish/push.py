@@ -9,11 +9,12 @@ from fixwright.github import pulls
 from fixwright.github.api import Api, ApiError
 from fixwright.publish import meanwhile
 from fixwright.publish.commits import Committer
-from fixwright.publish.next_state import next_state
+from fixwright.publish.next_state import next_state, with_ledger_entry
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Target
 from fixwright.values.result import Moved, Result
+from fixwright.values.state import State
 from fixwright.workspace import states
 from fixwright.workspace.branches import state_ref, variant
 from fixwright.workspace.command import GitError
@@ -65,8 +66,20 @@ class Pusher:
             pull = next(iter(pulls.from_branch(self._api, target.state.branch, "open")), None)
             if pull:
                 self._list_run(result, f"{reason} This run's commit is on `{branch}`.")
+            else:
+                self.add_to_ledger(result)
         state = next_state(self._plan, result, commit)
         return Pushed(replace(target, state=state, pull=pull), commit, branch, reason)
+
+    def add_to_ledger(self, result: Result) -> None:
+        """For a run that leaves nothing else to store. Its reply matters more, so nothing here can fail the job."""
+        target, remote, ref = result.target, self._remote, state_ref(result.target.state.branch)
+        with suppress(Failure):
+            for attempt in range(3 if result.run.usage.cost_usd else 0):
+                remote.fetch([ref], again=attempt > 0)
+                stored, lease = states.load(remote, ref, State)
+                if states.save(remote, with_ledger_entry(stored or target.state, self._plan, result), lease):
+                    return
 
     def _head_for(self, result: Result) -> str:
         target, merge, committer = result.target, self._plan.merge, self._committer
@@ -100,6 +113,8 @@ class Pusher:
         state = next_state(self._plan, replace(result, target=target), head)
         if state != target.state:
             updates[ref] = (target.state_commit, states.as_commit(self._remote, state))
+        else:
+            self.add_to_ledger(result)
         log.debug("Pushing %s", ", ".join(updates) or "nothing, as neither the branch nor the state has changed")
         if updates and not self._update(updates, ref):
             return Moved(result.target, f"`{state.branch}` or its state changed during the run.")
@@ -151,5 +166,6 @@ class Pusher:
         ref = state_ref(result.target.state.branch)
         self._remote.fetch([ref], again=True)
         if stored := states.of_branch(self._remote, result.target.state.branch):
+            stored = with_ledger_entry(stored, self._plan, result)
             runs = (*stored.runs, replace(result.run, summary=summary))
             states.save(self._remote, replace(stored, runs=runs), self._remote.tip(ref))

@@ -27,6 +27,7 @@ class Report:
     trigger: str
     remarks: Sequence[str] = ()  # our own sentences, below the files
     closes: bool = False
+    answer: str = ""  # Markdown that stands in for all but the commands and the last line
 
     def pages(self, room: int = PAGE) -> list[str]:
         """The report within `room` characters, and then whatever of the command list has to go on in comments."""
@@ -46,6 +47,8 @@ class Report:
 
     def _head(self, size: int) -> str:
         """What a reviewer decides from comes first, and unfolded."""
+        if self.answer:
+            return self.answer
         state, last = self.state, self.state.runs[-1]
         not_done = split_not_done(last.summary)[1]
         parts = [self._early_stop(), *_summaries(state.runs, size)]

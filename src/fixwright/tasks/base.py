@@ -51,10 +51,12 @@ def nothing_to_find(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWo
 @dataclass(frozen=True)
 class Task:
     name: str
+    help: str = ""  # one sentence, for `/claude help`
     prompt: str = ""
-    guard: str = ""  # the name by which a repository's own task borrows the four fields below
+    guard: str = ""  # the name by which a repository's own task borrows the five fields below
     objection: Callable[[FileChange, StartingFiles], str | None] = no_objection  # why a change is not allowed
     assurance: str = ""  # what the reviewer is told when no change meets an objection
+    keeps_changes: bool = True
     needs_passing_check: bool = False
     can_mend_checks: bool = True  # whether a check that was red from the start is sent back to the model
     refresh: bool = False  # the program finds the work, and goes on from the last run

@@ -2,4 +2,4 @@
 
 from fixwright.tasks.base import Task
 
-TASK = Task("fix")
+TASK = Task("fix", help="Resolves the issue, the feedback or the failing checks.")

@@ -12,6 +12,7 @@ def objection(change: FileChange, files: StartingFiles) -> str | None:
 
 TASK = Task(
     "refactor",
+    help="Improves the structure of the code, which must pass the same tests.",
     prompt="Improve the code's structure without changing its behaviour. Leave the tests' assertions alone.",
     guard="refactor",
     objection=objection,

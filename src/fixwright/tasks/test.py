@@ -12,6 +12,7 @@ def objection(change: FileChange, files: StartingFiles) -> str | None:
 
 TASK = Task(
     "test",
+    help="Adds tests, and changes nothing else.",
     prompt="Add tests for behaviour that is not yet covered, in the style of the existing ones. "
     "You may change only test files. If you find a bug, describe it in your summary.",
     guard="tests",

@@ -22,6 +22,7 @@ class Result:
     proof: Proof
     refresh: Refresh | None = None  # how far the docs refresh has now got
     failure_ids: tuple[str, ...] = ()
+    is_answer: bool = False  # to a question, which leaves any pull request of ours as it is
     on_merge: bool = False  # `tree` holds the plan's merge too, which is pushed under our commit
 
     @property

@@ -71,6 +71,23 @@ class RedStep:
 
 
 @dataclass(frozen=True)
+class LedgerEntry:
+    """What `fixwright stats` counts of one run."""
+
+    at: str  # in UTC, as ISO 8601; blank for a run from before the ledger
+    trigger: str
+    verdict: str  # or "no change", or "unknown"
+    usd: float
+    url: str = ""
+
+
+def trigger_of_branch(branch: str) -> str:
+    """For a run from before the ledger, which says only where it went."""
+    kind = branch.removeprefix("fixwright/").partition("-")[0]
+    return {"issue": "command", "pr": "command", "ci": "failure"}.get(kind, "step")
+
+
+@dataclass(frozen=True)
 class State:
     branch: str
     base: str
@@ -99,6 +116,21 @@ class State:
     declined: tuple[str, ...] = ()  # failures whose fix a person closed, and the changes that they closed
     closed: tuple[str, ...] = ()  # what those pull requests proposed, in words
     refresh: Refresh = field(default_factory=Refresh)
+    ledger: tuple[LedgerEntry, ...] = ()  # the runs of every round, with those that changed nothing
+
+    @property
+    def whole_ledger(self) -> tuple[LedgerEntry, ...]:
+        """A state from before the ledger has the runs of one round, and the last one's verdict."""
+        if self.ledger or not self.runs:
+            return self.ledger
+        trigger = trigger_of_branch(self.branch)
+        entries = [LedgerEntry("", trigger, "unknown", run.usage.cost_usd, run.url) for run in self.runs]
+        return (*entries[:-1], replace(entries[-1], verdict=self.proof.verdict if self.proof else "unknown"))
+
+    def next_round(self, base: str, origin: str, after_pull: int = 0) -> "State":
+        """With only what outlasts a pull request."""
+        state = State(self.branch, base, origin, issue=self.issue, after_pull=after_pull, ledger=self.whole_ledger)
+        return replace(state, declined=self.declined, closed=self.closed, refresh=self.refresh)
 
     def with_ci_failures(self, failures: Sequence[CiFailure], has_verify: bool) -> "State":
         """`verify` stands in for another CI system's check, whose command is unknown, but never for a workflow step."""

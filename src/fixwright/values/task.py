@@ -60,8 +60,10 @@ class Request:
     source: Literal["command", "step", "failure", "success", "terminal"]
     base: str = ""  # the branch to work from; the default branch if blank
     commit: str = ""  # the commit to work from; the tip of `base` if blank
-    task: str = ""  # a comment's own task
+    task: str = ""  # a comment's own task; until the config file is read, its first word
     instructions: str = ""
+    words: str = ""  # the instructions with that word left in
+    plain: bool = False  # the comment names no task, so it may be a question
     requester: Json | None = None  # the account that must have write access
     thread: Thread | None = None
     directly: bool = False  # `--commit`

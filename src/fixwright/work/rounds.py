@@ -23,7 +23,9 @@ from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
 from fixwright.verify.verifier import Verifier
 from fixwright.work.briefing import feedback
+from fixwright.work.briefing.guidance import FolderGuidance
 from fixwright.work.briefing.prompt import Briefing
+from fixwright.work.stopping import StopWatcher
 from fixwright.workspace.tree import Tree
 
 log = logging.getLogger(__name__)
@@ -33,10 +35,17 @@ OWN_FIX = "Apply the failed step's own changes\n\nThe step passes once its write
 
 class Rounds:
     def __init__(
-        self, plan: Plan, tree: Tree, sandbox: Sandbox, verifier: Verifier, record: Record, clock: Clock
+        self,
+        plan: Plan,
+        tree: Tree,
+        sandbox: Sandbox,
+        verifier: Verifier,
+        record: Record,
+        clock: Clock,
+        stop: StopWatcher,
     ) -> None:
         self._plan, self._tree, self._sandbox, self._verifier = plan, tree, sandbox, verifier
-        self._record, self._clock = record, clock
+        self._record, self._clock, self._stop, self._task = record, clock, stop, task_of(plan.settings)
         self._judged: tuple[str, Proof] | None = None
         self.words = ""  # the subject and the summary
         self.notes: list[str] = []
@@ -45,35 +54,46 @@ class Rounds:
         self, brief: Callable[[], Briefing], load_model: Callable[[], Model], budget: Budget, secrets: Secrets
     ) -> Ending:
         try:
-            if self._apply_own_fix():
-                return Ending("finished")
-            briefing = brief()
-            self.notes += briefing.notes
-            settings = self._plan.settings
-            talk = Conversation(load_model(), self._tools(), briefing.system, settings, budget, self._clock, secrets)
-            try:
-                return self._converse(talk, briefing)
-            finally:
-                self._take_stock(talk)
+            with self._stop.interrupting():
+                if self._apply_own_fix():
+                    return Ending("finished")
+                return self._with_model(brief(), load_model(), budget, secrets)
         except Cancelled:
-            return Ending("cancelled", "The job was cancelled.")
+            return Ending("cancelled", self._stop.cause if self._stop.stopped_by else "The job was cancelled.")
         except (Failure, OSError) as error:
             return Ending("error", str(error))
 
+    @property
+    def may_answer(self) -> bool:
+        """Whether the request may be a question, so that no change is as good an end as any."""
+        return self._plan.request.plain or not self._task.keeps_changes
+
     def judge(self, run_checks: bool = True) -> tuple[str, Proof]:
-        """The tree with every accepted change, and its proof."""
-        snapshot = self._tree.snapshot()
+        """The tree with every change that is kept, and its proof."""
+        tree = self._tree
+        snapshot = tree.snapshot() if self._task.keeps_changes else tree.store.tree_of(tree.start)
         if not self._judged or self._judged[0] != snapshot:
-            commit = self._tree.store.commit(snapshot, [self._tree.start])
-            self._judged = snapshot, self._verifier.judge(commit, run_checks)
+            self._judged = snapshot, self._verifier.judge(tree.store.commit(snapshot, [tree.start]), run_checks)
         return self._judged
+
+    def _with_model(self, briefing: Briefing, model: Model, budget: Budget, secrets: Secrets) -> Ending:
+        self.notes += briefing.notes
+        talk = Conversation(model, self._tools(), briefing.system, self._plan.settings, budget, self._clock, secrets)
+        talk.before_request = self._stop.raise_if_stopped
+        try:
+            return self._converse(talk, briefing)
+        finally:
+            self._take_stock(talk)
+
+    def _is_unchanged(self) -> bool:
+        return self.judge()[0] == self._tree.store.tree_of(self._tree.start)
 
     def _apply_own_fix(self) -> bool:
         """A formatter's own writes may be the whole fix."""
         request, thread = self._plan.request, self._plan.request.thread
         steps = [failure.check for failure in request.failures if failure.check]
         reviewed = thread and (thread.review or thread.reply_to)
-        if request.instructions or reviewed or len(steps) < len(request.failures):
+        if request.instructions or reviewed or self.may_answer or len(steps) < len(request.failures):
             return False
         changes = self._verifier.own_fix(self._tree.start, steps)
         if not changes:
@@ -89,25 +109,26 @@ class Rounds:
         tools = [editor(self._tree), search(self._tree, self._sandbox), files(self._tree)]
         if self._plan.settings.shell and self._sandbox.expected():
             tools.append(shell(self._tree, self._sandbox, self._clock))
-        return Dispatcher(tools, self._record)
+        folders = FolderGuidance(self._tree.store, self._plan.trusted_commit or self._tree.start)
+        return Dispatcher(tools, self._record, folders.for_call)
 
     def _converse(self, talk: Conversation, briefing: Briefing) -> Ending:
         reserve = min(1.5 * self._verifier.seconds, self._clock.left_for_work / 3)
         ending = self._send_back_faults(talk, talk.send(briefing.text, briefing.pictures, reserve), reserve)
         self._keep_words(talk)
         complaint = feedback.broken_message_rules(self.words, self._plan.push_rules)
-        if complaint and ending.stop == "finished" and self.judge()[0] != self._tree.store.tree_of(self._tree.start):
+        if complaint and ending.stop == "finished" and not self._is_unchanged():
             ending = talk.send(complaint, reserve=reserve)
             self.judge()
         return ending
 
     def _send_back_faults(self, talk: Conversation, ending: Ending, reserve: float) -> Ending:
         red_from_the_start = any(baseline.failing for baseline in self._verifier.baselines)
-        retries = 0 if red_from_the_start and not task_of(self._plan.settings).can_mend_checks else RETRIES
+        retries = 0 if red_from_the_start and not self._task.can_mend_checks else RETRIES
         warned, last = False, ""
         while True:
             snapshot, proof = self.judge()
-            if ending.stop != "finished" or snapshot == last:
+            if ending.stop != "finished" or snapshot == last or (self.may_answer and self._is_unchanged()):
                 return ending
             if proof.weakenings and not warned:
                 message, warned = feedback.weakened(proof), True

@@ -11,19 +11,20 @@ from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command, Run, Usage
 from fixwright.work.habits import Habits
 
-LONGEST_TEXT, LONGEST_TARGET = 6000, 4000
+LONGEST_TEXT, LONGEST_ANSWER, LONGEST_TARGET = 6000, 20_000, 4000
 
 
 def describe_run(
-    plan: Plan, words: str, ending: Ending, usage: Usage, notes: Sequence[str], habits: Habits, secrets: Secrets
+    plan: Plan, words: str, changed: bool, ending: Ending, usage: Usage, habits: Habits, secrets: Secrets
 ) -> Run:
-    words = secrets.redact(printable(words))
-    subject, summary = split_subject(words) if ending.stop == "finished" else ("", words.strip())
-    summary, template = habits.template.filled(summary)
+    """Words that come with no change are an answer, and are kept whole."""
+    words = secrets.redact(printable(words)).strip()
+    subject, summary = split_subject(words) if changed and ending.stop == "finished" else ("", words)
+    summary, template = habits.template.filled(summary) if changed else (summary, "")
     prompt = "" if plan.request.source == "terminal" else plan.settings.prompt  # a workflow's is in the repository
     return Run(
         subject=habits.styled(subject or secrets.redact(_fallback_subject(plan)), plan.settings.task),
-        summary=clip(summary, LONGEST_TEXT),
+        summary=clip(summary, LONGEST_TEXT if changed else LONGEST_ANSWER),
         stop=ending.stop,
         cause=ending.cause,
         model=plan.settings.model,
@@ -31,7 +32,6 @@ def describe_run(
         seconds=0,
         url=plan.job.run_url,
         commands=(),
-        notes=tuple(notes),
         template=template,
         request=clip(secrets.redact(f"{plan.request.instructions}\n{prompt}".strip()), LONGEST_TEXT),
     )

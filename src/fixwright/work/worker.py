@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 
 from fixwright.agent.budget import Budget
 from fixwright.agent.model import Model
@@ -11,8 +12,8 @@ from fixwright.github.api import Api
 from fixwright.record import Record
 from fixwright.tasks import task_of
 from fixwright.tasks.base import FoundWork
-from fixwright.values.clock import Clock
-from fixwright.values.errors import Failure, despite_cancellation
+from fixwright.values.clock import Clock, background
+from fixwright.values.errors import Cancelled, Failure, despite_cancellation
 from fixwright.values.plan import BaseMerge, Plan, Skip, Target
 from fixwright.values.proof import Proof
 from fixwright.values.result import Outcome, Result
@@ -27,6 +28,7 @@ from fixwright.work.habits import Habits
 from fixwright.work.past import ChecksPast, ShellsPast
 from fixwright.work.rounds import Rounds
 from fixwright.work.sandboxing import open_sandbox
+from fixwright.work.stopping import StopWatcher
 from fixwright.work.summary import describe_run, with_commands
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.history import History
@@ -63,14 +65,30 @@ class Worker(ExitStack):
         found = task_of(plan.settings).find_work(plan, self._tree, self._api, self._remote)
         if isinstance(found, Skip):
             return replace(found, plan=plan)
-        self._verifier.begin(self._tree.start)
+        self._stop = self.enter_context(closing(StopWatcher(plan, self._api)))
+        self._stop.start()
+        habits = background(partial(Habits.of, plan, self._remote))
+        try:
+            with self._stop.interrupting():
+                self._verifier.begin(self._tree.start)
+                self._stop.raise_if_stopped()
+        except Cancelled:
+            if not self._stop.stopped_by:
+                raise
+            return Skip(self._stop.cause)
         worthwhile = worth_paying_for(plan, self._verifier)
         if isinstance(worthwhile, Skip):
             return replace(worthwhile, plan=plan)
         reserved = allowance.reserve(worthwhile, self._remote)
         if isinstance(reserved, Skip):
             return replace(reserved, plan=plan) if reserved.unfixed else reserved
-        return self._edit(replace(worthwhile, target=reserved.target), reserved, found, notes)
+        plan = replace(worthwhile, target=reserved.target)
+        budget = Budget(plan.settings.model, reserved.usd, reserved.limited_by)
+        self.callback(lambda: allowance.release(reserved, budget.usage.cost_usd, self._remote))
+        result = self._edit(plan, budget, found, habits.result())
+        if result.run.stop == "max_cost" and reserved.limited_by != "max_cost_usd" and not budget.usage.cost_usd:
+            return replace(allowance.day_is_spent(plan.settings), plan=plan)
+        return replace(result, run=replace(result.run, notes=(*notes, *result.run.notes)))
 
     def move(self, result: Result, plan: Plan) -> Result:
         """The result on the plan's new target, judged there. Fails if it does not fit."""
@@ -111,25 +129,21 @@ class Worker(ExitStack):
         self._verifier = Verifier(plan, start if plan.origin == plan.start else plan.origin, runs)
         return plan, notes
 
-    def _edit(
-        self, plan: Plan, reserved: allowance.Allowance, found: FoundWork, notes: tuple[str, ...]
-    ) -> Result | Skip:
-        budget = Budget(plan.settings.model, reserved.usd, reserved.limited_by)
-        self.callback(lambda: allowance.release(reserved, budget.usage.cost_usd, self._remote))
-        habits = Habits.of(plan, self._remote)
-        rounds = Rounds(plan, self._tree, self._sandbox, self._verifier, self._record, self._clock)
-        briefer = Briefer(plan, self._tree, habits, self._api, self._remote.secrets)
-        ending = rounds.run(
-            lambda: briefer.brief(found, self._verifier), self._load_model, budget, self._remote.secrets
-        )
+    def _edit(self, plan: Plan, budget: Budget, found: FoundWork, habits: Habits) -> Result:
+        tree, secrets = self._tree, self._remote.secrets
+        rounds = Rounds(plan, tree, self._sandbox, self._verifier, self._record, self._clock, self._stop)
+        brief = partial(Briefer(plan, tree, habits, self._api, secrets).brief, found, self._verifier)
+        ending = rounds.run(brief, self._load_model, budget, secrets)
+        self._stop.close()
         self._announce(Outcome("failed", UNDELIVERED, ending.stop, cost_usd=budget.usage.cost_usd))
-        if ending.stop == "max_cost" and reserved.limited_by != "max_cost_usd" and not budget.usage.cost_usd:
-            return replace(allowance.day_is_spent(plan.settings), plan=plan)
-        tree, proof = rounds.judge(run_checks=False)
-        notes += tuple(rounds.notes)
-        run = describe_run(plan, rounds.words, ending, budget.usage, notes, habits, self._remote.secrets)
-        failure_ids = plan.request.failure_ids
-        result = self._settled(plan, Result(plan.target, self._tree.start, tree, False, run, proof, None, failure_ids))
+        edited, proof = rounds.judge(run_checks=False)
+        changed = edited != self._store.tree_of(tree.start)
+        run = replace(
+            describe_run(plan, rounds.words, changed, ending, budget.usage, habits, secrets), notes=tuple(rounds.notes)
+        )
+        result = self._settled(plan, Result(plan.target, tree.start, edited, False, run, proof))
+        is_answer = rounds.may_answer and not result.changed
+        result = replace(result, failure_ids=plan.request.failure_ids, is_answer=is_answer)
         if result.finished:
             return replace(result, refresh=found.done)
         return replace(result, refresh=found.cut_short if result.changed else None)

@@ -11,7 +11,8 @@ from fixwright.values.task import Request
 
 PREFIX = "fixwright/"
 MERGE_QUEUE = "gh-readonly-queue/"
-SPEND_REF = "refs/fixwright/state/_spend"
+STATES = "refs/fixwright/state/"
+SPEND_REF = f"{STATES}_spend"
 _ILLEGAL = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/]|[/.]$|(?:^|/)\.|\.lock(?:/|$)|^(?:@|HEAD)$")
 _VARIANT = re.compile(r"--[0-9a-f]{7}$")
 
@@ -68,7 +69,7 @@ def variant(branch: str, commit: str) -> str:
 def state_ref(branch: str) -> str:
     name = _VARIANT.sub("", branch)
     key = _slug(name.removeprefix(PREFIX)) if name.startswith(PREFIX) else f"_branch-{_slug(name)}"
-    return f"refs/fixwright/state/{key}"
+    return STATES + key
 
 
 def rivals(branch: str) -> list[str]:

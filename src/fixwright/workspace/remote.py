@@ -57,6 +57,13 @@ class Remote:
         self.fetch([ref])
         return self._known[ref]
 
+    def tips(self, prefix: str) -> dict[str, tuple[str, str]]:
+        """Each ref whose name begins so, with its commit and that commit's time."""
+        self.fetch([f"{prefix}*"])
+        shape = "--format=%(refname:lstrip=2) %(objectname) %(committerdate:unix)"
+        rows = (row.split(" ") for row in self.store.git.text("for-each-ref", shape, _MIRROR + prefix).splitlines())
+        return {ref: (sha, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(int(at)))) for ref, sha, at in rows}
+
     def branch_tip(self, branch: str) -> str:
         return self.tip(f"refs/heads/{branch}")
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from fixwright.values.change import FileChange
 from fixwright.values.errors import Failure
 from fixwright.values.state import Spend, State
-from fixwright.workspace.branches import state_ref
+from fixwright.workspace.branches import SPEND_REF, STATES, state_ref
 from fixwright.workspace.remote import Remote
 
 FORMAT, FILE = 1, "state.json"
@@ -31,6 +31,13 @@ def of_our_branch(remote: Remote, branch: str) -> State | None:
     """The state of a branch that we made for a pull request; `None` for anybody else's."""
     state = of_branch(remote, branch)
     return state if state and state.base != branch else None
+
+
+def every_state(remote: Remote) -> list[tuple[State, str]]:
+    """Each with the time of its last change."""
+    tips = {ref: tip for ref, tip in remote.tips(STATES).items() if ref != SPEND_REF}
+    blobs = remote.store.blobs([f"{commit}:{FILE}" for commit, _ in tips.values()])
+    return [(decode(blob or b"", State, ref), tips[ref][1]) for ref, blob in zip(tips, blobs, strict=True)]
 
 
 def as_commit(remote: Remote, value: State | Spend) -> str:

@@ -1,6 +1,6 @@
 """Every tool call is run and recorded here, refusals included."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from fixwright.agent.tools.base import Done, Tool
@@ -11,10 +11,11 @@ from fixwright.workspace.command import GitError
 
 
 class Dispatcher:
-    def __init__(self, tools: Sequence[Tool], record: Record) -> None:
+    def __init__(self, tools: Sequence[Tool], record: Record, advise: Callable[[str], str] = lambda _: "") -> None:
+        """`advise` is given what a call worked on, and may add to its answer."""
         self.declarations = [tool.declaration for tool in tools]
         self._tools = {tool.declaration["name"]: tool for tool in tools}
-        self._record = record
+        self._record, self._advise = record, advise
 
     def call(self, name: str, arguments: Any) -> tuple[str, bool]:
         """The answer for the model, and whether it is an error."""
@@ -33,4 +34,4 @@ class Dispatcher:
             self._record.add(Command(label, target, "cancelled", False))
             raise
         self._record.add(Command(label, target, done.result, done.ok, done.output), done.diff)
-        return done.answer, refused
+        return done.answer + self._advise(target), refused

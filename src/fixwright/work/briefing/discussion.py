@@ -104,7 +104,9 @@ def _bounded(newest_first: Iterable[Json], until: str, head: str = "") -> str:
     kept, room = [], LONGEST_DISCUSSION
     for comment in newest_first:
         body = comment.get("body") or ""
-        if is_ours(body) or comment.get("minimized"):
+        if is_ours(body):
+            body = _our_words(body)
+        if comment.get("minimized"):
             continue
         if until and _time(comment) > until:
             log.debug("Comment %s is left out: it was written or edited after the command.", comment["id"])
@@ -120,8 +122,19 @@ def _bounded(newest_first: Iterable[Json], until: str, head: str = "") -> str:
     return "\n\n".join(reversed(kept))
 
 
+def _our_words(body: str) -> str:
+    """What a reply of ours said, less its commands, its cost and any note of progress."""
+    if re.match(r"<!-- fixwright (?:part |\w+ -->\n⏳)", body):
+        return ""
+    return re.sub(
+        r"(?m)^<sub>.*", "", body.partition("<details><summary>Every command")[0].partition("<details><summary><b>")[0]
+    )
+
+
 def _heading(comment: Json, head: str) -> str:
     author = str((comment.get("user") or {}).get("login", "ghost"))
+    if is_ours(comment.get("body")) and author.endswith("[bot]"):
+        author += ", your own earlier reply"
     return f"{author} on {place_of(comment, head)}\n" if comment.get("path") else author
 
 

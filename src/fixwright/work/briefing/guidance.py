@@ -4,6 +4,7 @@ import logging
 import posixpath
 import re
 
+from fixwright.text.data import as_data
 from fixwright.text.invisible import visible
 from fixwright.text.plain import clip
 from fixwright.values.change import LFS_POINTER, SUBMODULE, SYMLINK
@@ -17,10 +18,38 @@ _IMPORT = re.compile(r"(?<!\S)@(\S*[^\s.,;:!?)])")
 
 
 def guidance(store: Store, commit: str) -> str:
-    entries = store.entries(commit)
-    queue = [path for path in entries if len(path) < 20 and path.lower() in NAMES]
+    """The root's."""
+    return _with_imports(
+        [path for path in store.entries(commit) if len(path) < 20 and path.lower() in NAMES], store, commit
+    )
+
+
+class FolderGuidance:
+    """A folder's own instructions, given once, when the model first works there."""
+
+    def __init__(self, store: Store, commit: str) -> None:
+        self._store, self._commit, self._room = store, commit, LONGEST
+        self._waiting: dict[str, list[str]] = {}
+        for path in store.entries(commit):
+            folder, _, name = path.rpartition("/")
+            if folder and name.lower() in NAMES and path.lower() not in NAMES:
+                self._waiting.setdefault(folder.removesuffix("/.claude"), []).append(path)
+
+    def for_call(self, target: str) -> str:
+        """`target` is a call's path, or its command."""
+        advice = ""
+        for folder in sorted(folder for folder in self._waiting if folder in target):
+            if self._room > 0 and re.search(rf"(?<![\w.-]){re.escape(folder)}(?![\w.-])", target):
+                text = clip(_with_imports(self._waiting.pop(folder), self._store, self._commit), self._room)
+                self._room -= len(text)
+                advice += f"\n\nThe maintainers' conventions for {folder}/:\n{as_data(folder, text)}" if text else ""
+        return advice
+
+
+def _with_imports(queue: list[str], store: Store, commit: str) -> str:
     if not queue:
         return ""
+    entries = store.entries(commit)
     attributes = Attributes.at(store, commit)
     parts: dict[str, str] = {}
     for path in queue:  # it grows as imports are found

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fixwright.github.api import Api
+from fixwright.tasks import task_of
 from fixwright.tasks.base import FoundWork
 from fixwright.text.data import as_data
 from fixwright.text.plain import clip, one_line
@@ -21,7 +22,7 @@ from fixwright.workspace.command import GitError
 from fixwright.workspace.tree import Tree
 
 SYSTEM = """\
-You are editing the repository at {root} for its maintainers. Nobody can answer questions.
+You are editing the repository at {root} for its maintainers. Nobody can reply before you finish.
 Make the smallest change that does the task, in the code's own style. Fix causes: never skip or weaken a test or a \
 check. When you fix a bug that no test shows, add a test that does. Make independent calls in one turn. If nothing \
 should change, say why. Never end a turn by announcing a next step: take it.
@@ -81,6 +82,8 @@ def _orders(plan: Plan, found: FoundWork) -> list[str]:
     given = list(filter(None, [settings.brief, request.instructions, settings.prompt, found.text]))
     if request.source == "failure" or (not given and (request.failures or not request.thread)):
         return ["Make the failing check pass, by fixing its cause.", *given]
+    if request.plain:
+        return [*given, "If that is a question, answer it, cite code as `path:line`, and change nothing."]
     if settings.brief or request.instructions or not request.commanded_on:
         return given
     implied = "Address the feedback on this pull request." if request.is_command_on_pull else "Resolve this issue."
@@ -92,6 +95,8 @@ def _earlier_orders(plan: Plan) -> list[str]:
     orders = []
     if earlier := dict.fromkeys(run.request for run in runs if run.request not in known):
         orders.append(clip("Earlier runs were asked this:\n" + "\n".join(earlier), 8000))
+    if not task_of(plan.settings).keeps_changes:
+        return orders
     if runs and split_not_done(runs[-1].summary)[1]:
         orders.append("The last run left something not done. Say so again if it still is.")
     if runs and runs[-1].stop != "finished":

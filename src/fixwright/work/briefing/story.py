@@ -8,6 +8,7 @@ from fixwright.text.plain import clip
 from fixwright.values.plan import Plan, Pull
 from fixwright.values.task import Thread
 from fixwright.work.briefing import discussion
+from fixwright.work.briefing.linked import linked_issues
 from fixwright.workspace.store import Store
 
 Piece = tuple[str, str]
@@ -26,6 +27,7 @@ def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
         pieces += _red_pull(plan, plan.red_pull, store)
     if state.issue and not (thread and thread.number == state.issue):
         pieces.append((f"issue {state.issue}", discussion.issue_of_earlier_run(api, state.issue)))
+    pieces += _linked(plan, api)
     pieces += _earlier_work(plan, store)
     if plan.refused_changes:
         pieces.append(("what a maintainer closed, and is not to be proposed again", "\n\n".join(state.closed)))
@@ -52,6 +54,16 @@ def _thread(plan: Plan, thread: Thread, api: Api) -> list[Piece]:
     if plan.request.is_command_on_pull and not ours and not plan.red_pull:
         pieces.append(("files that it changes", clip("\n".join(pulls.changed_files(api, thread.number)), 3000)))
     return [*pieces, ("discussion", discussion.comments(api, thread))]
+
+
+def _linked(plan: Plan, api: Api) -> list[Piece]:
+    thread, target = plan.request.thread, plan.target
+    known = {target.state.issue, *(holder.number for holder in (thread, target.pull, plan.red_pull) if holder)}
+    texts = [plan.settings.prompt]
+    if thread:
+        is_ours = target.pull and target.pull.number == thread.number
+        texts = [thread.command_text, *texts, thread.title, "" if is_ours else thread.body]
+    return linked_issues(texts, known, plan.job, api) if plan.job.repository else []
 
 
 def _red_pull(plan: Plan, pull: Pull, store: Store) -> list[Piece]:
