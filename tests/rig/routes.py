@@ -53,7 +53,8 @@ def permission(gh, request, login):
 
 @route("GET", r"/issues/(\d+)/comments")
 def comments(gh, request, number):
-    return gh.page(request, [c for c in gh.comments.values() if c["issue_url"] == gh.issues[number]["url"]])
+    there = [c for c in gh.comments.values() if c["issue_url"] == gh.issues[number]["url"]]
+    return gh.page(request, [c for c in there if c["updated_at"] >= request.query.get("since", "")])
 
 
 @route("GET", r"/issues/comments")

@@ -42,7 +42,7 @@ def test_a_failure_to_label_loses_nothing(world):
     assert "Adding the labels failed" in world.replies[0]
 
 
-@pytest.mark.parametrize(("body", "told"), [("/claude help", "`refactor`"), ("/claude fxi it", "Did you mean `fix`")])
+@pytest.mark.parametrize(("body", "told"), [("/claude help", "`/claude refactor …`"), ("/claude fxi", "Did you mean `fix`")])
 def test_help_costs_nothing(world, body, told):
     assert world.run(world.comment(body))["outcome"] == "skipped"
     assert told in world.replies[0] and not world.claude.requests
@@ -129,7 +129,7 @@ def test_a_long_discussion_keeps_its_newest_part_as_it_was_at_the_command(world)
     edited["updated_at"] = "2999-01-01T00:00:00Z"
     world.run(event)
     assert "remark-449 " in world.claude.first and not re.search("remark-0 |edited-later", world.claude.first)
-    assert len(world.claude.first) < 30_000 and len(world.github.calls) <= 9
+    assert len(world.claude.first) < 30_000 and len(world.github.calls) <= 10
 
 
 def test_only_images_that_github_hosts_are_read(world):

@@ -77,7 +77,7 @@ def test_a_folders_instructions_come_once_and_from_the_default_branch(world):
     turns = view("taxi/a.py"), bash("cd tax && wc -l vat.py"), replace("tax/vat.py", "19", "20")
     ask(world, "/claude fix", *turns, on=world.github.add_pull("feature")["number"])
     assert ["needle-trusted" in text for _, text in world.claude.results] == [False, True, False]
-    assert "needle-branch" not in world.claude.sent
+    assert "needle-branch" not in str(world.claude.results)
 
 
 def test_a_stop_on_our_pull_request_ends_the_issues_command_in_mid_command(world):

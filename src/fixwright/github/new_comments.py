@@ -1,6 +1,7 @@
 """Watching threads for new comments, with one conditional request each time."""
 
 from collections.abc import Collection
+from itertools import islice
 
 from fixwright.github.api import Api, ApiError
 from fixwright.values.task import Json
@@ -35,7 +36,9 @@ class NewComments:
         first_time = path not in self._tags
         headers, found = self._api.get_if_changed(path, self._tags.get(path, ""), {**query, "per_page": 100})
         self._tags[path] = headers.get("etag", "")
-        if 'rel="next"' in headers.get("link", "") and (first_time or path in self._own_lists):
-            self._tags[path] = ""  # what is new may be on a later page
-            return list(self._api.pages(path, since=self._since))
-        return found or []
+        if 'rel="next"' not in headers.get("link", ""):
+            return found or []
+        if path in self._own_lists:  # a thread's own list is oldest first, so what is new is on a later page
+            self._tags[path] = ""
+            return list(islice(self._api.newest_first(path), 50))
+        return list(self._api.pages(path, **query)) if first_time else list(found)
