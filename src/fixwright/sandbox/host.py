@@ -73,6 +73,13 @@ class Host:
             for cache in outermost(self._expand(tables.CACHES))
             if not (os.path.lexists(cache) or self._private(cache) or within(cache, [*self.system, *self.shown]))
         ]
+        # Folders in which any step of a hosted runner may put things: those that are shown, and those that start empty
+        self.open_to_all = [path for path in self._expand(tables.OPEN_TO_ALL) if os.access(path, os.W_OK)]
+        self.blank = [
+            path
+            for path in self._expand(tables.BLANK)
+            if os.access(path, os.W_OK) and not within(path, [*self._closed, *self.system, *self.shown])
+        ]
         # Installations that the job's own steps could add packages to
         self.extensible = {
             entry.parent
@@ -80,6 +87,14 @@ class Host:
             if entry.parent in toolchains and not within(entry, self.system) and os.access(entry, os.W_OK)
             if any(os.path.exists(entry / name) for name in tables.INSTALLERS)
         }
+
+    def in_tool_cache(self, glob: str) -> Path | None:
+        """The newest installation that fits."""
+        cache = expand("$RUNNER_TOOL_CACHE", self._environ) or Path("/opt/hostedtoolcache")
+        found = [path for path in cache.glob(glob) if path.is_dir() and within(real(path), self.shown)]
+        return max(
+            found, key=lambda path: [int(number) for number in re.findall(r"\d+", path.parent.name)], default=None
+        )
 
     def _masks(self, roots: Iterable[Path]) -> Iterator[tuple[Path, str]]:
         for root in dict.fromkeys(roots):

@@ -39,7 +39,12 @@ class Layer:
         self._npm = self.home / ".npm-global"
         self.variables = {"HOME": str(self.home), "RUNNER_TEMP": str(TEMP), "NPM_CONFIG_PREFIX": str(self._npm)}
         unmade = [cache for cache in host.unmade if not within(cache, (TEMP, self.home))]
-        self._private = {at: fresh(self._root) for at in (TEMP, self.home, *unmade)}
+        self._private = {at: fresh(self._root) for at in (TEMP, self.home, *unmade, *host.blank)}
+        for name, text in tables.HOME_FILES.items():
+            file = self._private[self.home] / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text.format(home=self.home))
+        self._extensible = set(host.extensible)
         self._uppers: dict[Path, Path] = {}
         self._copies: dict[Path, Path] = {}
         self._written = False
@@ -50,6 +55,8 @@ class Layer:
         public = [Path("/etc", name) for name in tables.ETC_MOUNTED]
         self._fixed = [Mount(Path("/etc"), etc, writable=True), *(Mount(path, path) for path in public)]
         self._shown = [path for path in host.shown if not within(path, public)]
+        foreign = [path for path in self._shown if not _is_ours(path)]
+        self._shown += [path for path in host.open_to_all if path not in self._shown and within(path, foreign)]
         extra = [form for path in extra for form in (path, real(path)) if os.path.exists(path)]
         self._fixed += [
             Mount(path, real(path))
@@ -64,18 +71,22 @@ class Layer:
             if temp and within(real(temp), host.system):
                 self._private[real(temp)] = fresh(self._root)
 
-    def with_user_programs(self, path: Sequence[str]) -> list[str]:
-        """PATH with the folders of programs that setup installs for the user."""
+    def with_user_programs(self, exported: Sequence[str], path: Sequence[str]) -> list[str]:
+        """PATH with the folders of programs that setup installs for the user. A newer npm must beat its Node's own."""
         local = str(self.home / ".local/bin")
-        return [str(self._npm / "bin"), *([] if local in path else [local]), *path]
+        return [str(self._npm / "bin"), *exported, *([] if local in path else [local]), *path]
+
+    def let_setup_extend(self, globs: Sequence[str]) -> None:
+        """Setup can install packages into the tool cache's newest match of each."""
+        self._extensible.update(filter(None, map(self._host.in_tool_cache, globs)))
 
     def for_setup(self) -> list[Mount]:
         """Mounts whose writes become the layer."""
         self._written = True
         mounts = [Mount(at, source, writable=True) for at, source in self._private.items()]
-        for at in {*self._host.caches, *self._host.extensible} - self._copies.keys():
+        for at in {*self._host.caches, *self._extensible} - self._copies.keys():
             outer = next((shown for shown in self._shown if within(at, [shown])), at)
-            if not (self._can_overlay(outer) and _is_ours(at)):
+            if not (self._can_overlay(outer) and _is_ours(outer) and _is_ours(at)):
                 self._copies[at] = self._copy(at, self._root)
         mounts += [Mount(at, copy, writable=True) for at, copy in self._copies.items()]
         for at in self._shown:
@@ -114,7 +125,9 @@ class Layer:
         return Mount(at, self._copy(source, view), writable=True)
 
     def _can_overlay(self, source: Path) -> bool:
-        if self.bubblewrap.overlays is Overlays.NONE or not os.path.isdir(source) or not _is_ours(source):
+        if self.bubblewrap.overlays is Overlays.NONE or not os.path.isdir(source):
+            return False
+        if not _is_ours(source) and source not in self._host.open_to_all:  # there, new entries at the top are enough
             return False
         below = f"{real(source)}/"  # the kernel refuses an unprivileged overlay on a folder with a mount below it
         return not any(point.startswith(below) for point in self._mount_points)

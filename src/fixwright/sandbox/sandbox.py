@@ -12,7 +12,8 @@ from pathlib import Path, PurePath
 from fixwright.sandbox import environment, folders, tables
 from fixwright.sandbox.dependencies import Dependencies, Dependency
 from fixwright.sandbox.host import Host, expand, real
-from fixwright.sandbox.layer import Layer
+from fixwright.sandbox.installation import Installation, added_to
+from fixwright.sandbox.layer import Layer, fresh
 from fixwright.sandbox.process import Listener, Output, Processes, refusal
 from fixwright.sandbox.provision import Provision
 from fixwright.sandbox.relocate import EDITABLE_FOLDERS
@@ -26,12 +27,15 @@ _STEP_FILES = ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMAR
 
 @dataclass(frozen=True)
 class Visit:
-    """One fresh sandbox over a tree. Each step sees the files that the ones before it wrote."""
+    """One fresh sandbox over a tree. Each step sees the files that the ones before it wrote.
+
+    It shows what the first job's setup left, until it runs a step of another job.
+    """
 
     view: View
     run: Callable[[Step, float, Listener | None], Ran]  # with the network that checks have
     run_offline: Callable[[Step, float, Listener | None], Ran]
-    dependencies: Sequence[Dependency]  # what setup and earlier steps left in the repository's folder
+    dependencies: list[Dependency]  # what setup and earlier steps left in the repository's folder
     origins: Sequence[Path]  # where the repository was when those were installed
     setup: Sequence[Step]
 
@@ -61,17 +65,16 @@ class Sandbox:
         extra = [expand(path, environ) or Path(os.path.normpath(workspace / path)) for path in extra_paths]
         self._extra = [path for path in extra if not path.is_relative_to(workspace)]
         asked_for = [path.relative_to(workspace) for path in extra if path.is_relative_to(workspace)]
-        self._dependencies = Dependencies(workspace, self._scratch, loose, asked_for)
+        self._fresh_dependencies = partial(Dependencies, workspace, self._scratch, loose, asked_for)
+        self._first = Installation(self._fresh_dependencies())  # it serves every step whose job has no other
+        self._others: dict[str, Installation] = {}
+        self._shown: dict[View, Installation] = {}
         self._lock = threading.RLock()
         self._views: dict[Path, View] = {}
-        self._exported: dict[str, str] = {}
-        self._exported_path: list[str] = []
         self._setup_trees: list[Path] = []
-        self._setup_steps: list[Step] = []
         self._loose = loose
         self._installed_from: Snapshot | None = None
         self._setting_up = False
-        self._editable: list[str] | None = None
 
     def expected(self) -> bool:
         """Whether the sandbox is likely to work, without waiting for a download."""
@@ -83,36 +86,30 @@ class Sandbox:
         return result if isinstance(result, str) else None
 
     def setup(self, steps: Sequence[Step], tree: Path, seconds: float, listener: Listener | None = None) -> Ran:
-        """Run the steps online, until one fails. What they write outside `tree` becomes the layer."""
-        started, output = time.monotonic(), Output()
-        code: int | None = 0
+        """Run each job's steps online, until one fails. What they write outside `tree` becomes that job's layer.
+
+        The first job has `tree` itself, and each other one a copy of it.
+        """
+        started, output, results = time.monotonic(), Output(), list[Ran]()
+        first, *others = dict.fromkeys([step.job for step in steps] or [""])
         try:
             self._installed_from = Snapshot(tree)
-            self._setup_steps += steps
-            view = self._open(tree, setup=True)
-            self._setup_trees.append(tree)
             self._setting_up = True
-            for step in steps:
-                ran = self._step(view, step, started + seconds - time.monotonic(), listener, online=True)
-                output.add(ran.output.encode())
-                self._exported.update(environment.assignments(folders.read(view.files / "GITHUB_ENV")))
-                added = folders.read(view.files / "GITHUB_PATH").replace("\0", "").splitlines()
-                self._exported_path[:0] = filter(None, reversed(added))
-                if (code := ran.code) != 0:
-                    break
-            if self._provision:
-                self._layer.seal()
-            else:
-                self._find_editable(view)
+            for job in (*others, first):  # so that `tree` is still as it was when it is copied
+                own = [step for step in steps if step.job == job]
+                install = self._install_aside if job in others else partial(self._install, self._first)
+                results += install(own, tree, started + seconds, listener)
             self._setting_up = False
         except OSError as error:
             return refusal(error)
-        self._discard(view)
-        return Ran(code, ran.output if len(steps) == 1 else output.text(), time.monotonic() - started)
+        for ran in results:
+            output.add(ran.output.encode())
+        code = next((ran.code for ran in results if ran.code != 0), 0)
+        return Ran(code, results[0].output if len(results) == 1 else output.text(), time.monotonic() - started)
 
     def keep(self, tree: Path, names: Sequence[str]) -> None:
         """Move these untracked entries of setup's tree into the layer."""
-        self._dependencies.keep(tree, names, self._views[tree].copied if tree in self._views else ())
+        self._first.dependencies.keep(tree, names, self._views[tree].copied if tree in self._views else ())
 
     def run(self, step: Step, tree: Path, seconds: float) -> Ran:
         """Run a check in a fresh sandbox. Only its writes to `tree` itself last."""
@@ -125,14 +122,23 @@ class Sandbox:
     @contextmanager
     def visit(self, tree: Path) -> Iterator[Visit]:
         """A fresh sandbox for several steps. Raises OSError if it cannot start."""
-        view = self._open(tree)
+        view, dependencies = self._open(tree, self._first), self._first.dependencies.current()
+
+        def run(step: Step, seconds: float, listener: Listener | None, online: bool) -> Ran:
+            wanted = self._others.get(step.job, self._first)
+            if step.job and wanted is not self._shown[view]:
+                view.clear()
+                self._show(view, wanted)
+                dependencies[:] = wanted.dependencies.current()
+            return self._step(view, step, seconds, listener, online=online)
+
         yield Visit(
             view,
-            run=partial(self._step, view, online=self._mode != "offline"),
-            run_offline=partial(self._step, view, online=False),
-            dependencies=self._dependencies.current(),
+            run=partial(run, online=self._mode != "offline"),
+            run_offline=partial(run, online=False),
+            dependencies=dependencies,
             origins=[self._workspace, *self._setup_trees],
-            setup=self._setup_steps,
+            setup=self._first.steps,
         )
         view.release(copies=True)
         self._discard(view)
@@ -144,7 +150,7 @@ class Sandbox:
         return self._installed_from.changed_in(tree)
 
     def shell(self, tree: Path) -> Shell:
-        return Shell(lambda: self._open(tree), self._shell_environment, self._processes)
+        return Shell(lambda: self._open(tree, self._first), self._shell_environment, self._processes)
 
     def added(self, tree: Path) -> list[str]:
         """The entries that the sandbox itself put in `tree` for its latest user: dependencies and mount points."""
@@ -160,35 +166,77 @@ class Sandbox:
             if not folder.name.startswith(settled):
                 folders.unlock(folder, lambda: time.monotonic() > started + 0.5)
 
+    def _install(
+        self, installation: Installation, steps: list[Step], tree: Path, deadline: float, listener: Listener | None
+    ) -> list[Ran]:
+        installation.steps += steps
+        if self._provision:
+            self._layer(installation).let_setup_extend([step.tools for step in steps if step.tools])
+        view, results = self._open(tree, installation, setup=True), []
+        self._setup_trees.append(tree)
+        for step in steps:
+            results.append(self._step(view, step, deadline - time.monotonic(), listener, online=True))
+            installation.take_exports(view.files)
+            if results[-1].code != 0:
+                break
+        if self._provision:
+            self._layer(installation).seal()
+        else:
+            self._find_editable(view)
+        self._discard(view)
+        return results
+
+    def _install_aside(self, steps: list[Step], tree: Path, deadline: float, listener: Listener | None) -> list[Ran]:
+        installation = self._others.setdefault(steps[0].job, Installation(self._fresh_dependencies()))
+        copy = fresh(self._scratch) / "tree"
+        folders.copy(tree, copy, self._closed)
+        results = self._install(installation, steps, copy, deadline, listener)
+        folders.unlock(copy)
+        installation.dependencies.keep(copy, added_to(copy, tree), self._views[copy].copied)
+        self._processes.in_background(lambda: folders.remove(copy, self._closed))
+        return results
+
     @cached_property
-    def _layer(self) -> Layer:
+    def _host(self) -> Host:
+        virtualenvs = [item.source for item in self._first.dependencies.installed if item.is_virtualenv]
+        return Host(self._environ, self._workspace, self._scratch, virtualenvs)
+
+    def _layer(self, installation: Installation) -> Layer:
         assert self._provision
         bubblewrap = self._provision.result()
         if isinstance(bubblewrap, str):
             raise OSError(bubblewrap)
-        virtualenvs = [item.source for item in self._dependencies.installed if item.is_virtualenv]
-        host = Host(self._environ, self._workspace, self._scratch, virtualenvs)
-        return Layer(bubblewrap, host, self._environ, self._workspace, self._scratch, self._extra, self._closed)
+        with self._lock:
+            if not installation.layer:
+                places = self._workspace, self._scratch, self._extra
+                installation.layer = Layer(bubblewrap, self._host, self._environ, *places, self._closed)
+        return installation.layer
 
     def _closed(self) -> bool:
         return self._processes.closed
 
-    def _open(self, tree: Path, *, setup: bool = False) -> View:
+    def _open(self, tree: Path, installation: Installation, *, setup: bool = False) -> View:
         if self._closed():
             raise InterruptedError("the sandbox is closed")
         common = tree, self._workspace, self._scratch, self._closed
         view: View
-        with self._lock:
-            if self._provision:
-                view = Confined(*common, self._layer, self._read_only, setup=setup)
-            else:
-                view = Direct(*common, self._environ.get("HOME"), self._setup_trees)
-            self._views[tree] = view
-            missing = list(self._dependencies.missing_from(tree))
-        view.furnish(missing)
-        if not self._provision and self._editable is None:
-            self._find_editable(view)
+        if self._provision:
+            view = Confined(*common, self._read_only, setup=setup)
+        else:
+            view = Direct(*common, self._environ.get("HOME"), self._setup_trees)
+        self._views[tree] = view
+        self._show(view, installation)
         return view
+
+    def _show(self, view: View, installation: Installation) -> None:
+        with self._lock:
+            self._shown[view] = installation
+            if isinstance(view, Confined):
+                view.mount(self._layer(installation))
+            missing = list(installation.dependencies.missing_from(view.tree))
+        view.furnish(missing)
+        if not self._provision and installation.editable is None:
+            self._find_editable(view)
 
     def _discard(self, view: View) -> None:
         self._processes.in_background(lambda: folders.remove(view.folder, self._closed))
@@ -199,7 +247,7 @@ class Sandbox:
             folders.remove(view.files / name)
             (view.files / name).touch(exist_ok=False)
         env = {
-            **self._environment(online),
+            **self._environment(self._shown[view], online),
             **step.env,
             **{name: view.inside(view.files / name) for name in _STEP_FILES},
         }
@@ -207,28 +255,30 @@ class Sandbox:
         argv = [word.replace("{0}", script) for word in step.shell]
         return self._processes.run(view.launch(argv, env, step.directory, online), seconds, listener)
 
-    def _environment(self, online: bool) -> dict[str, str]:
+    def _environment(self, installation: Installation, online: bool) -> dict[str, str]:
         env = environment.allowed(self._environ, online=online)
-        if not online and any(item.is_virtualenv for item in self._dependencies.current()):
+        if not online and any(item.is_virtualenv for item in installation.dependencies.current()):
             env |= tables.OFFLINE_WITH_VIRTUALENV
-        env |= {"GITHUB_WORKSPACE": str(self._workspace), **self._exported}
-        path = environment.search_path(self._environ | self._exported)
-        if self._provision:
-            path = self._layer.with_user_programs(path)
-        env["PATH"] = os.pathsep.join([*self._exported_path, *path])
-        if self._editable:
-            env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), *self._editable]))
+        env |= {"GITHUB_WORKSPACE": str(self._workspace), **installation.exported}
+        exported, path = installation.exported_path, environment.search_path(self._environ | installation.exported)
+        path = self._layer(installation).with_user_programs(exported, path) if self._provision else [*exported, *path]
+        env["PATH"] = os.pathsep.join(path)
+        if installation.editable:
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), *installation.editable]))
         return env
 
     def _shell_environment(self) -> dict[str, str]:
         """With the project's own programs first on PATH, as a developer has them."""
-        env = self._environment(online=self._mode == "off")
-        programs = [str(self._workspace / folder) for folder in self._dependencies.program_folders()]
+        env = self._environment(self._first, online=self._mode == "off")
+        programs = [str(self._workspace / folder) for folder in self._first.dependencies.program_folders()]
         return env | {"PATH": os.pathsep.join([*programs, env["PATH"]])}
 
     def _find_editable(self, view: View) -> None:
         """With no sandbox, note which of the repository's folders the job's own Python imports from."""
-        launch = view.launch(["python3", "-I", "-c", EDITABLE_FOLDERS], self._environment(True), ".", True)
+        installation = self._shown[view]
+        launch = view.launch(
+            ["python3", "-I", "-c", EDITABLE_FOLDERS], self._environment(installation, True), ".", True
+        )
         roots = [self._workspace, *self._setup_trees]
         found = map(PurePath, self._processes.run(launch, 20).output.splitlines())
-        self._editable = [str(path) for path in found if any(map(path.is_relative_to, roots))]
+        installation.editable = [str(path) for path in found if any(map(path.is_relative_to, roots))]

@@ -32,7 +32,7 @@ TOOLCHAINS = (
 )
 CACHES = (  # tools write here as they work
     *("~/.local/bin", "~/.local/lib", "~/.cache/pip", "$PIP_CACHE_DIR", "~/.cache/uv", "$UV_CACHE_DIR"),
-    *("$UV_PYTHON_INSTALL_DIR", "$UV_TOOL_DIR"),
+    *("$UV_PYTHON_INSTALL_DIR", "$UV_TOOL_DIR", "$PIPX_BIN_DIR"),
     *("~/.cache/pypoetry/virtualenvs", "~/.local/share/virtualenvs", "~/.local/share/hatch/env", "~/.cache/pre-commit"),
     *("~/.npm/_cacache", "~/.npm/_npx", "~/.cache/node/corepack", "~/.cache/yarn", "~/.yarn/berry/cache"),
     *("~/.local/share/pnpm/store", "~/.bun/install/cache", "~/.cache/deno/npm", "~/.cache/deno/remote"),
@@ -43,6 +43,15 @@ CACHES = (  # tools write here as they work
     *(f"{root}/{part}" for root in ("~/.gradle", "$GRADLE_USER_HOME") for part in ("caches", "wrapper", "jdks")),
     *("~/.nuget/packages", "~/.gem/ruby", "~/.local/share/gem/ruby", "$GEM_HOME"),
 )
+OPEN_TO_ALL = (  # on a hosted runner, though they belong to root
+    *("/opt/hostedtoolcache", "$RUNNER_TOOL_CACHE", "$PIPX_HOME/venvs"),
+    *("/usr/local/bin", "/usr/local/lib/node_modules"),
+)
+BLANK = ("/opt", "$PIPX_HOME")  # likewise, but what they hold is not shown
+HOME_FILES = {  # pnpm would keep its store in the tree, since that is another mount than the home
+    ".config/pnpm/rc": "store-dir={home}/.local/share/pnpm/store\n",
+    ".config/pnpm/config.yaml": "storeDir: {home}/.local/share/pnpm/store\n",
+}
 # Caches that a check can use read-only, where there are no overlays
 NOT_WORTH_COPYING = ("bin", ".m2/repository", "go/pkg", "ms-playwright", "Cypress", "puppeteer", "wrapper", "jdks")
 # The parent of a `bin` folder is shown whole if it holds one of these, since it is then a single installation.
@@ -94,7 +103,13 @@ CERTIFICATES = (  # variables that name a file or a folder of public certificate
 )
 REGISTRIES = (  # addresses, which lose any user and password
     *("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "GOPROXY"),
-    *("NPM_CONFIG_REGISTRY", "npm_config_registry", "COREPACK_NPM_REGISTRY"),
+    *(
+        "NPM_CONFIG_REGISTRY",
+        "npm_config_registry",
+        "COREPACK_NPM_REGISTRY",
+        "NODEJS_ORG_MIRROR",
+        "UV_PYTHON_INSTALL_MIRROR",
+    ),
 )
 PROXIES = tuple(case(f"{kind}_proxy") for kind in ("http", "https", "all", "no") for case in (str.lower, str.upper))
 ALWAYS = {"CI": "true", "TERM": "dumb", "PAGER": "cat", "GIT_TERMINAL_PROMPT": "0", "UV_LINK_MODE": "copy"}

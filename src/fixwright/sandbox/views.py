@@ -56,6 +56,11 @@ class View(ABC):
         self.copied.append(item.name)
         folders.copy(item.source, self.tree / item.name, self._cancelled)
 
+    def clear(self) -> None:
+        """Make room for other dependencies."""
+        self.release(copies=True)
+        self.copied, self.mounted = [], []
+
     def release(self, *, copies: bool) -> None:
         """Take our mount points, and with `copies` our copies too, out of the tree. Nothing may be running in it."""
         for name in self.mounted:
@@ -76,15 +81,18 @@ class Confined(View):
         workspace: Path,
         scratch: Path,
         cancelled: Callable[[], bool],
-        layer: Layer,
         read_only: Sequence[Path],
         *,
         setup: bool,
     ) -> None:
         super().__init__(tree, workspace, scratch, cancelled)
-        self._layer, self._read_only, self._setup, self._scratch = layer, read_only, setup, scratch
+        self._read_only, self._setup, self._scratch = read_only, setup, scratch
+
+    def mount(self, layer: Layer) -> None:
+        """Comes before `furnish`."""
+        self._layer = layer
         self._mounts = [
-            *(layer.for_setup() if setup else layer.for_check(self.folder)),
+            *(layer.for_setup() if self._setup else layer.for_check(self.folder)),
             Mount(self._OURS / "scripts", self.scripts),
             Mount(self._OURS / "files", self.files, writable=True),
         ]

@@ -13,6 +13,9 @@ class Step:
     shell: tuple[str, ...] = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "{0}")  # {0} is the script's file
     directory: str = "."  # relative to the repository's root
     env: Mapping[str, str] = field(default_factory=dict)
+    # A step from CI names its job. A check sees what the setup steps of its own job did, and nothing of another's.
+    job: str = ""
+    tools: str = ""  # the folder of the tool cache that this setup step puts on PATH, as a glob
 
     @property
     def identity(self) -> object:
@@ -20,6 +23,7 @@ class Step:
         return (
             self.script,
             self.directory,
+            *filter(None, [self.job]),
             *sorted(pair for pair in self.env.items() if not pair[0].startswith("GITHUB_")),
         )
 
