@@ -3,7 +3,8 @@ name: Fixwright failing checks
 
 on: # zizmor: ignore[dangerous-triggers] a fork's run is skipped, and the repository's code runs in a sandbox
   workflow_run:
-    workflows: ["CI"]
+    workflows:
+      - CI
     types: [completed]
 
 permissions: {}
@@ -11,13 +12,18 @@ permissions: {}
 jobs:
   fixwright:
     name: Fixwright
+    # A green run matters only on Fixwright's own branches, where it can settle an unverified fix.
     if: >-
-      contains(fromJSON('["failure", "timed_out"]'), github.event.workflow_run.conclusion) &&
-      github.event.workflow_run.head_repository.id == github.event.repository.id
+      github.event.workflow_run.head_repository.id ==
+      github.event.repository.id &&
+      (github.event.workflow_run.conclusion == 'failure' ||
+      github.event.workflow_run.conclusion == 'timed_out' ||
+      (github.event.workflow_run.conclusion == 'success' &&
+      startsWith(github.event.workflow_run.head_branch, 'fixwright/')))
     permissions:
       contents: write # push the branch
-      pull-requests: write # open the pull request
-      actions: read # read the failed jobs' logs
+      pull-requests: write # open the pull request, or explain a failure
+      actions: write # read the failed jobs' logs, and run a flaky job again
     concurrency:
       group: fixwright-ci-${{ github.event.workflow_run.head_branch }}
       queue: max

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from cli.samples import CI, SAMPLES, fixwright, repository, write
+from cli.samples import SAMPLES, fixwright, repository, write
 from markdown_it import MarkdownIt
 
 from fixwright.ci.document import load
@@ -38,7 +38,7 @@ def written(tmp_path_factory):
     top = tmp_path_factory.mktemp("init")
 
     def init(kind):
-        folder = repository(top / kind, {**SAMPLES[kind], **CI})
+        folder = repository(top / kind, SAMPLES[kind])
         assert fixwright(folder, "init")[0] == 0
         assert bool(config_in(folder).values.get("verify")) == (kind != "unknown")
         return {f"{kind}-{path.name}": path.read_text() for path in folder.glob(".github/workflows/fixwright-*")}

@@ -2,37 +2,11 @@ import subprocess
 
 import pytest
 import yaml
+from ci.reading import from_steps, from_text, logged, reported, scripts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixwright.ci import derive
-
-CONTEXT = {"github.workspace": "/work/shop", "github.sha": "abc", "github.event_name": "push", "runner.os": "Linux"}
 BACKEND = "python3 -m pip download -q -d ~/.cache/build-backends setuptools wheel editables 'flit_core<4' || true"
-
-
-def reported(name, *steps, labels=("ubuntu-latest",)):
-    """A job as the API gives it. The last step failed, and one that starts with `-` was skipped."""
-    results = [(step.lstrip("-"), "skipped" if step[0] == "-" else "success") for step in ("Set up job", *steps[:-1])]
-    results += [(steps[-1], "failure"), ("Complete job", "success")]
-    listed = [{"name": step, "number": n, "conclusion": result} for n, (step, result) in enumerate(results, 1)]
-    return {"name": name, "labels": list(labels), "steps": listed}
-
-
-def from_text(workflow, job, files=None):
-    return derive(workflow, job, {path: text.encode() for path, text in (files or {}).items()}.get, CONTEXT)
-
-
-def from_steps(*steps, name="test", files=None, top=None, **job):
-    """The last step failed. A step is a script or a mapping."""
-    steps = [{"run": step} if isinstance(step, str) else step for step in steps]
-    names = [step.get("name") or "Run " + (step.get("run") or step["uses"]).splitlines()[0] for step in steps]
-    workflow = yaml.safe_dump({**(top or {}), "jobs": {"test": {**job, "steps": steps}}}, sort_keys=False)
-    return from_text(workflow, reported(name, *names), files)
-
-
-def scripts(derived):
-    return [step.script.removeprefix("trap 'exit 0' EXIT\n").strip() for step in derived.setup]
 
 
 def test_the_failed_step_is_the_check_under_githubs_default_shell():
@@ -42,7 +16,7 @@ def test_the_failed_step_is_the_check_under_githubs_default_shell():
         "Test",
         ("bash", "-e", "{0}"),
     )
-    assert (derived.setup, derived.obstacle, derived.toolchain) == ((), None, None)
+    assert (derived.setup, derived.obstacle, derived.job.toolchain) == ((), None, "")
 
 
 def test_settings_nest_from_workflow_to_step():
@@ -146,7 +120,7 @@ def test_a_reusable_workflow():
     """
     job = reported("ci / Tests", "Go")
     assert from_text(caller, job, {".github/workflows/t.yml": callee}).check.script == "t unit -q"
-    assert "acme/ci/" in from_text(caller.replace("./", "acme/ci/"), job).obstacle
+    assert "acme/ci/" in from_text(caller.replace("./", "acme/ci/").replace("t.yml", "t.yml@v1"), job).obstacle
 
 
 def test_steps_of_one_name_and_skipped_steps():
@@ -158,7 +132,7 @@ def test_steps_of_one_name_and_skipped_steps():
 @pytest.mark.parametrize(
     ("step", "word"),
     [
-        ({"uses": "astral-sh/ruff-action@v3"}, "ruff-action"),
+        ({"uses": "super-linter/super-linter@v8"}, "super-linter"),
         ({"run": "Invoke-Pester", "shell": "pwsh"}, "pwsh"),
         ({"run": "t", "shell": "bash '{0}"}, "malformed"),
         ({"run": "pytest", "working-directory": "../other"}, "outside"),
@@ -167,6 +141,11 @@ def test_steps_of_one_name_and_skipped_steps():
         ("if true; then git push; fi", "publishes"),
         ("python -m twine upload dist/*", "publishes"),
         ("./mvnw -B clean deploy", "publishes"),
+        ({"run": "./ship.sh test", "name": "Deploy to the test site"}, "publishes"),
+        ({"run": "./ship.sh", "name": "Test and publish"}, "publishes"),
+        ("./scripts/deploy-test.sh", "publishes"),
+        ("make deploy-test", "publishes"),
+        ("tox -e release", "publishes"),
         ("npm ci", "offline"),
         ("echo 'Lint failed'\nexit 1", "announces"),
         ("git diff $GITHUB_BASE_REF", "GITHUB_BASE_REF"),
@@ -174,7 +153,7 @@ def test_steps_of_one_name_and_skipped_steps():
 )
 def test_steps_that_are_no_check(step, word):
     derived = from_steps(step)
-    assert derived.check is None and word in derived.obstacle and "`verify`" in derived.obstacle
+    assert derived.check is None and word in derived.obstacle and "`verify`" not in derived.obstacle
 
 
 @pytest.mark.parametrize(
@@ -201,10 +180,11 @@ def test_setup_is_what_installed_and_built():
         "npm run deploy:preview",
         "npm test",
     )
-    assert scripts(derived) == ["npm ci", "npm run build"]
+    assert (derived.setup[0].name, scripts(derived)[1:]) == ("Set up Node 22", ["npm ci", "npm run build"])
     assert derived.check.script == "npm run build\nnpm test"
-    assert derived.toolchain == (
-        "`uses: actions/setup-node@v4` with `node-version: 22`, `run: sudo apt-get install -y libvips`"
+    assert derived.job.toolchain == (
+        "The CI job has `uses: actions/setup-node@v4` with `node-version: 22`, `run: sudo apt-get install -y libvips`: "
+        "add what is missing before Fixwright's step."
     )
 
 
@@ -218,13 +198,13 @@ def test_a_local_action_is_followed_for_setup():
             - {run: pnpm add extra, shell: bash, if: runner.os == 'Windows'}
     """
     derived = from_steps({"uses": "./.github/actions/go"}, "pnpm test", files={".github/actions/go/action.yml": action})
-    assert scripts(derived) == ["command -v pnpm || npm install --global pnpm@9", "pnpm install"]
+    assert scripts(derived) == ["npm install --global --force pnpm@9", "pnpm install"]
 
 
 def test_variables_from_earlier_steps():
     exports = 'echo "MODE=fast" >> $GITHUB_ENV\necho "WHEN=$(date)" >> "$GITHUB_ENV"'
-    derived = from_steps(exports, "t ${{ env.MODE }}", env={"WHEN": "never"})
-    assert (derived.check.script, scripts(derived)) == ("t fast", [exports]) and "WHEN" not in derived.check.env
+    derived = from_steps(exports, {"name": "T", "run": "t ${{ env.MODE }}"}, log=logged("t fast"))
+    assert (derived.check.script, scripts(derived)) == ("t fast", [exports])
 
 
 @pytest.mark.parametrize(
@@ -239,6 +219,8 @@ def test_variables_from_earlier_steps():
         ("grep 'a && npm ci' x # ; npm ci", None, []),
         ("cat <<E >x\nnpm ci\nE\nt", None, []),
         ("pytest tests/test_install.py tests/deploy", None, []),
+        ("python3 test_publish.py && sh tests/release.sh && npm run test:release", None, []),
+        ("tox run --skip-pkg-install --installpkg dist/*.whl -e py", "tox run -e py", None),
         ("cargo publish --dry-run", None, ["(cargo fetch) || true"]),
         ("uv run --python 3.12 --with x pytest -q", None, ["(uv run --python 3.12 --with x true) || true"]),
         ("A=1 uvx tox -e py -- -x", None, ["(A=1 uvx tox -e py --notest) || true", BACKEND]),

@@ -72,6 +72,13 @@ def test_all_is_well(doctor):
     assert states(lines, *subjects) == ["ok"] * 10
 
 
+def test_with_no_verify_it_tries_the_steps_of_ci(doctor, world):
+    workflow = f"on: pull_request\njobs: {{test: {{steps: [{{name: Unit tests, run: {CHECK}}}]}}}}"
+    write(world.workspace, {".github/workflows/ci.yml": workflow})
+    git(world.workspace, "commit", "-qam", "Test pull requests")
+    assert doctor()["Verify"].startswith("ok CI's step `Unit tests` passes")
+
+
 def test_each_fault_has_its_remedy(doctor):
     nothing = {"secrets": [], "total_count": 0}
     admin = {"permissions/workflow": {"can_approve_pull_request_reviews": False}}
@@ -101,6 +108,8 @@ def test_with_no_credentials_the_rest_is_still_examined(doctor):
 
 def test_a_wrong_model_a_token_that_cannot_push_and_no_check(doctor, world):
     world.remote.git("config", "http.receivepack", "false")
+    git(world.workspace, "rm", "-qr", ".github")
+    git(world.workspace, "commit", "-qm", "Drop CI")
     lines = doctor("--model", "claude-nope", model=lambda _: error(404, "not_found_error", "model: claude-nope"))
     assert states(lines, "Key", "Model", "Token", "Verify") == ["ok", "failed", "failed", "failed"]
     assert "cannot push" in lines["Token"]

@@ -1,7 +1,8 @@
+import json
 import os
 
 import pytest
-from cli.samples import CI, NODE, PYTHON, SAMPLES, fixwright, repository, write
+from cli.samples import NODE, PYTHON, SAMPLES, fixwright, repository, write
 
 from fixwright.ci.document import load
 from fixwright.ci.expressions import evaluate
@@ -20,7 +21,7 @@ def project(folder, files):
 
 
 def ci(*steps, matrix="{}"):
-    job = f"{{strategy: {{matrix: {matrix}}}, steps: [{', '.join(steps)}]}}"
+    job = f"{{strategy: {{matrix: {matrix}}}, steps: [{{uses: actions/checkout@v7}}, {', '.join(steps)}]}}"
     return {".github/workflows/ci.yml": f"name: CI\non: push\njobs: {{test: {job}}}"}
 
 
@@ -122,7 +123,7 @@ def test_only_workflows_that_judge_branches_are_watched(tmp_path):
 
 @pytest.fixture(scope="module")
 def initialised(tmp_path_factory):
-    folder = repository(tmp_path_factory.mktemp("shop"), {**SAMPLES["go"], **CI, "cmd/main.go": ""})
+    folder = repository(tmp_path_factory.mktemp("shop"), {**SAMPLES["go"], "cmd/main.go": ""})
     return folder, fixwright(folder / "cmd", "init", "--action", "acme/bot@v2")
 
 
@@ -148,6 +149,32 @@ def test_it_writes_at_the_root_and_says_what_is_left(initialised):
 def test_an_ordinary_event_takes_no_runner(initialised, event, runs):
     condition = load((initialised[0] / COMMENTS).read_text())["jobs"]["fixwright"]["if"]
     assert evaluate(condition, {"github": {"event": event}}) is runs
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "branch", "runs"),
+    [
+        ("failure", "main", True),
+        ("success", "fixwright/ci-main", True),
+        ("success", "main", False),
+        ("cancelled", "fixwright/a", False),
+    ],
+)
+def test_a_green_run_takes_a_runner_only_on_our_branches(initialised, conclusion, branch, runs):
+    condition = load((initialised[0] / FAILING).read_text())["jobs"]["fixwright"]["if"]
+    run = {"conclusion": conclusion, "head_branch": branch, "head_repository": {"id": 1}}
+    assert evaluate(condition, {"github": {"event": {"workflow_run": run, "repository": {"id": 1}}}}) is runs
+
+
+def test_where_ci_gives_the_check_it_writes_none_and_carries_the_services(tmp_path):
+    options = '--health-cmd "pg_isready -U shop" --health-interval 10s --health-timeout 5s --health-retries 5'
+    service = {"image": "postgres:17", "env": {"POSTGRES_PASSWORD": "no"}, "ports": ["5432:5432"], "options": options}
+    jobs = {"test": {"services": {"db": service}, "steps": [{"run": "python -m unittest"}]}}
+    workflow = json.dumps({"on": "pull_request", "jobs": jobs})
+    code, said = fixwright(repository(tmp_path, {**PYTHON, ".github/workflows/ci.yml": workflow}), "init")
+    assert code == 0 and not config_in(tmp_path).values and "python -m unittest" in said and "Set `verify`" not in said
+    ours = load((tmp_path / COMMENTS).read_text())["jobs"]["fixwright"]
+    assert ours["services"] == {"db": service} and ours["steps"][1]["with"]["sandbox"] == "online"
 
 
 def test_without_a_terminal_existing_files_stay_and_their_timeout_holds(tmp_path):

@@ -18,6 +18,7 @@ from .remote import git
 
 FIXWRIGHT = str(Path(sys.executable).with_name("fixwright"))
 CHECK = "python3 -B -m unittest -q"
+CI = ".github/workflows/ci.yml"
 SHOP = {
     "README.md": "# Shop\n\nAdds up a basket.\n",
     ".gitignore": "__pycache__/\n.env\n",
@@ -27,7 +28,7 @@ SHOP = {
         "    def test_counts_every_item(self):\n        self.assertEqual(total([2, 3]), 5)\n\n"
         "    def test_empty(self):\n        self.assertEqual(total([]), 0)\n"
     ),
-    ".github/workflows/ci.yml": (
+    CI: (
         "name: CI\non: [push, pull_request]\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n"
         f"      - uses: actions/checkout@v7\n      - name: Test\n        run: {CHECK}\n"
     ),
@@ -85,7 +86,8 @@ class World:
         self.remote = self.github.remote
         self.remote.commit("main", SHOP)
         self.issue = self.github.add_issue("The first item is free", "The total leaves out the first price.")
-        self.jobs = 0
+        self.github.elsewhere = {}  # other repositories' files, by `owner/repository/path`
+        self.jobs, self.patience = 0, 120
         self.next_runner()
 
     def close(self) -> None:
@@ -241,6 +243,8 @@ class World:
         for name, path in files.items():
             path.write_text(json.dumps(event.payload) if name == "EVENT_PATH" else "")
         inputs = {"anthropic_api_key": KEY, "github_token": TOKEN, **inputs}
+        if "verify" not in inputs and self._asks_for_no_check(event, inputs):
+            inputs["verify"] = "none"
         environment = {
             "PATH": "/usr/local/bin:/usr/bin:/bin",
             "HOME": str(self.home),
@@ -287,7 +291,7 @@ class World:
             try:
                 if during:
                     during(process)
-                process.wait(120)
+                process.wait(self.patience)
             finally:
                 process.kill()
                 log.seek(0)
@@ -304,6 +308,18 @@ class World:
         self._hold_to_the_rules(job)
         assert not files["ENV"].read_text() + files["PATH"].read_text(), "the step changed later steps' environment"
         return job
+
+    def _asks_for_no_check(self, event: Event, inputs: dict) -> bool:
+        """Whether this is a first request in a shop whose CI the test left alone. `verify=""` takes CI's check."""
+        is_request = {"comment", "review", "label"} & event.payload.keys() or {"prompt", "task"} & inputs.keys()
+        if not is_request or event.name == "workflow_run" or self.remote.git("for-each-ref", "refs/fixwright"):
+            return False
+        if self._on_main(CI) != SHOP[CI].encode():
+            return False
+        return b"verify" not in self._on_main(".github/fixwright.yml")
+
+    def _on_main(self, path: str) -> bytes:
+        return self.remote.read("main", path) if self.remote.git("ls-tree", "main", path) else b""
 
     def _hold_to_the_rules(self, job: Job) -> None:
         """What holds for every run, whatever the scenario."""

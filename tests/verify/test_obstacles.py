@@ -177,3 +177,11 @@ def test_another_error_in_ci_does_not_make_a_missing_tool_real():
 )
 def test_a_failed_assertion_is_told_from_other_errors(output, failed):
     assert shows_failed_test(output) is failed
+
+
+@pytest.mark.parametrize(
+    "output", ["sudo: not allowed", "docker: command not found", "fatal: No names found", "No data to report"]
+)
+def test_no_remedy_for_a_step_of_ci_names_verify(output):
+    found = obstacle(Step("t", job="a"), Ran(1, output, 0), [], {}.get)
+    assert "The step" in found.reason and "`verify`" not in found.reason

@@ -6,9 +6,9 @@ from typing import Any
 
 
 class Underivable(Exception):
-    """Why a job has no check: one sentence, with the remedy."""
+    """Why a step is no check: one sentence, with the remedy. `verify` is none, as it never stands in for a step."""
 
-    def __init__(self, cause: str, remedy: str = "set `verify` to a command that checks the same thing") -> None:
+    def __init__(self, cause: str, remedy: str = "only CI's own run on the fix can judge it") -> None:
         super().__init__(f"{cause}; {remedy}.")
 
 
@@ -18,7 +18,7 @@ def load(source: str | bytes) -> dict[str, Any]:
     try:
         return mapping(yaml.load(source, _loader()))
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise Underivable("The workflow is not valid YAML", "mend it, or set `verify`") from error
+        raise Underivable("The workflow is not valid YAML", "mend it") from error
 
 
 def mapping(value: Any) -> dict[str, Any]:

@@ -13,7 +13,11 @@ from typing import Any
 class Unknown:
     """A value that only the run itself had."""
 
-    source: str
+    source: str  # its expression
+
+    @property
+    def written(self) -> str:
+        return "${{ " + self.source[:80] + " }}"
 
 
 class PartlyKnown(dict[str, Any]):
@@ -21,7 +25,10 @@ class PartlyKnown(dict[str, Any]):
 
 
 Contexts = Mapping[str, Any]  # what an expression can name: `github`, `matrix`, `env` and so on
+Pieces = list[str | Unknown]  # a text, with gaps where its values are unknown
 
+_SEEN = "<seen>"  # among the contexts: values read back from the run, by their expressions
+_CACHE_HIT = re.compile(r"\bsteps\.[\w-]++\.outputs\.cache-hit")
 _EMBEDDED = re.compile(r"\$\{\{((?:'[^']*+'|[^'}$])*+)\}\}")
 _TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\d.]*+|[\w-]++|[=!<>]=|&&|\|\||\S")
 _LITERALS = {"true": True, "false": False, "null": None}
@@ -45,15 +52,43 @@ def text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def parts(template: Any, contexts: Contexts) -> list[str | Unknown]:
+def contexts_of(workspace: str, repository: str, values: Mapping[str, str]) -> Contexts:
+    """Those of a Linux job, with these further values by their dotted names."""
+    github = PartlyKnown(workspace=workspace)
+    if repository:
+        github.update(repository=repository, repository_owner=repository.partition("/")[0])
+    contexts = PartlyKnown(github=github, runner=PartlyKnown(os="Linux", temp="/tmp"), inputs={})
+    for dotted, value in values.items():
+        *path, last = dotted.split(".")
+        holder = contexts
+        for key in path:
+            holder = holder.setdefault(key, PartlyKnown())
+        holder[last] = value
+    if github.get("event_name") == "workflow_dispatch":
+        contexts["inputs"] = PartlyKnown()
+    return contexts
+
+
+def with_seen(contexts: Contexts, values: Mapping[str, str], forget: bool = False) -> Contexts:
+    """These values stand in only where an expression is otherwise unknown."""
+    return {**contexts, _SEEN: {**({} if forget else contexts.get(_SEEN, {})), **values}}
+
+
+def may_hold(condition: Any, contexts: Contexts) -> bool:
+    """Whether an `if:` lets its job or step run when nothing has failed and no cache is warm, or cannot be told."""
+    written = _CACHE_HIT.sub("''", text(condition)) or "true"
+    return bool(resolve(written, contexts) if "${{" in written else evaluate(written, contexts))
+
+
+def parts(template: Any, contexts: Contexts) -> Pieces:
     """A template as its stretches of known text, and the unknown values between them."""
     if isinstance(template, dict | list):
         return [Unknown("a value that is not text")]
-    found: list[str | Unknown] = []
+    found: Pieces = []
     for index, part in enumerate(_EMBEDDED.split(text(template))):
         value = evaluate(part, contexts) if index % 2 else part
         if isinstance(value, Unknown | dict | list) or (not index % 2 and "${{" in part):
-            found.append(Unknown("${{ " + " ".join(part.split())[:80] + " }}"))
+            found.append(Unknown(" ".join(part.split())))
         else:
             found.append(text(value))
     return found
@@ -77,8 +112,8 @@ def evaluate(expression: str, contexts: Contexts) -> Any:
     try:
         value = evaluator.binary(0)
     except (ValueError, LookupError, TypeError, RecursionError):
-        return Unknown(expression)
-    return Unknown(expression) if evaluator.tokens else value
+        value = evaluator.unknown
+    return evaluator.or_seen(evaluator.unknown if evaluator.tokens else value, evaluator.unknown.source)
 
 
 def _number(value: Any) -> float:
@@ -118,10 +153,11 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "startswith": lambda whole, start: _scalar(whole).lower().startswith(_scalar(start).lower()),
     "endswith": lambda whole, end: _scalar(whole).lower().endswith(_scalar(end).lower()),
     "format": _format,
-    "join": lambda items, between=",": between.join(map(_scalar, items if isinstance(items, list) else [items])),
     "fromjson": json.loads,
     "always": lambda: True,
-    "success": lambda: True,  # only steps before the first failure are ever asked about
+    "success": lambda: True,  # the question is always what runs when nothing fails
+    "failure": lambda: False,
+    "cancelled": lambda: False,
 }
 
 
@@ -129,7 +165,10 @@ class _Evaluator:
     def __init__(self, expression: str, contexts: Contexts) -> None:
         self.tokens: list[str] = _TOKEN.findall(expression)[::-1]
         self.contexts = contexts
-        self.unknown = Unknown(expression)
+        self.unknown = Unknown(" ".join(expression.split()))
+
+    def or_seen(self, value: Any, source: str) -> Any:
+        return self.contexts.get(_SEEN, {}).get(source.lower(), value) if isinstance(value, Unknown) else value
 
     def take(self, *wanted: str) -> str | None:
         return self.tokens.pop() if self.tokens and self.tokens[-1] in wanted else None
@@ -158,10 +197,11 @@ class _Evaluator:
         if self.take("!"):
             value = self.unary()
             return value if isinstance(value, Unknown) else not value
+        before = list(self.tokens)
         value = self.atom()
         while opener := self.take(".", "["):
             value = self.member(value, self.tokens.pop() if opener == "." else self.closed("]"))
-        return value
+        return self.or_seen(value, "".join(reversed(before[len(self.tokens) :])))
 
     def atom(self) -> Any:
         token = self.tokens.pop()

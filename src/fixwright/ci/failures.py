@@ -7,13 +7,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice, product
 
-from fixwright.ci import derive
-from fixwright.ci.document import Underivable, load
+from fixwright.ci.document import Underivable
+from fixwright.ci.expressions import Contexts, contexts_of
+from fixwright.ci.failed import FailedJob, read_failed
+from fixwright.ci.files import WorkflowFiles
 from fixwright.ci.joblog import JobLog
-from fixwright.ci.workflows import Workflow
+from fixwright.ci.usual import strangeness, without_versions
 from fixwright.ecosystems.logs import excerpt, fingerprint
 from fixwright.github.api import Api, ApiError
-from fixwright.github.downloads import job_log
+from fixwright.github.downloads import job_log as download_log
 from fixwright.text.reading import read
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
@@ -28,7 +30,7 @@ OTHER_CI = "The failed check belongs to another CI system. Set `verify` to the c
 
 class FailureReader:
     def __init__(self, job: Job, api: Api, remote: Remote) -> None:
-        self._job, self._api, self._store = job, api, remote.store
+        self._job, self._api, self._remote = job, api, remote
 
     def of_event(self) -> tuple[CiFailure, ...]:
         try:
@@ -81,49 +83,62 @@ class FailureReader:
                 yield _of_status(status)
 
     def _of_run(self, run: Json) -> Iterator[CiFailure]:
-        read_file = partial(self._store.read, run["head_sha"])
-        workflow = (read_file(_path_of(run)) or b"").decode(errors="replace")
-        name = _workflow_name(workflow, run)
-        for job, log, whole in self._failed_jobs(run):
-            steps = job.get("steps") or []
+        files = self._files_at(run["head_sha"], run)
+        name = _workflow_name(files, run)
+        for job, log, job_log in self._failed_jobs(run):
+            found, merged_with = self._read_job(run, job, job_log, files)
             leg_free = re.sub(r" \(.*\)|[\d.]+", "", job["name"])
-            for step in [step for step in steps if step["conclusion"] in FAILED] or [{"name": ""}]:
-                # Under `if: always()` several steps can fail, and each must pass.
-                others = [other for other in steps if other is step or other["conclusion"] not in FAILED]
-                found = derive(workflow, {**job, "steps": others}, read_file, self._context(run))
+            for step, check in found.steps:  # under `if: always()` several can fail, and each must pass
                 yield CiFailure(
-                    name=" / ".join(filter(None, [name, job["name"], step["name"]])),
+                    name=" / ".join(filter(None, [name, job["name"], step])),
                     url=run["html_url"],
                     log=log,
-                    step_id=digest(name, leg_free, step["name"]),
-                    cause_id=digest(name, step["name"], fingerprint(log) if log else leg_free),
-                    check=found.check,
-                    setup=found.setup,
-                    obstacle=found.obstacle or "",
-                    toolchain=found.toolchain or "",
+                    step_id=digest(name, leg_free, step),
+                    cause_id=digest(name, step, fingerprint(log) if log else leg_free),
+                    check=None if isinstance(check, str) else check,
+                    setup=tuple(found.setup),
+                    obstacle=check if isinstance(check, str) else "",
+                    toolchain=found.toolchain,
                     workflow=_path_of(run),
                     jobs=(job["name"],),
-                    step=step["name"],
-                    merged_with=whole.base_merged_with(run["head_sha"]) if run.get("event") == "pull_request" else "",
-                    leads_to_publishing=Workflow.parse("", workflow).publishes,
-                    history=0 if re.search(r"fetch-depth: .?0", workflow) else 1,
+                    step=step,
+                    merged_with=merged_with,
+                    leads_to_publishing=found.leads_to_publishing,
+                    history=found.history,
+                    later=tuple(found.later),
                 )
 
-    def _context(self, run: Json) -> dict[str, str]:
+    def _read_job(self, run: Json, job: Json, job_log: JobLog, files: WorkflowFiles) -> tuple[FailedJob, str]:
+        """The job, and the commit of the base that it was merged with."""
+        found = read_failed(_path_of(run), job, job_log, files, self._contexts(run))
+        if run.get("event") != "pull_request":
+            return found, ""
+        base = job_log.base_merged_with(run["head_sha"])
+        if base and not found.located and self._remote.obtain(base):  # the workflow was the merge's too
+            in_base = read_failed(_path_of(run), job, job_log, self._files_at(base, run), self._contexts(run))
+            found = in_base if in_base.located else found
+        if not base and found.takes_the_merge and not job_log.steps():  # the log has expired
+            base = _pull_of(run).get("base", {}).get("sha") or ""
+        return found, base
+
+    def _files_at(self, commit: str, run: Json) -> WorkflowFiles:
+        commits = {called["path"]: called["sha"] for called in run.get("referenced_workflows") or ()}
+        return WorkflowFiles(partial(self._remote.store.read, commit), self._api, commits)
+
+    def _contexts(self, run: Json) -> Contexts:
         """What the workflow's expressions read."""
-        context = {
-            "github.workspace": str(self._job.workspace),
-            "github.repository": self._job.repository,
-            "github.sha": run["head_sha"],
-            "github.event_name": run.get("event") or "",
-            "runner.os": "Linux",
-        }
+        values = {"github.sha": run["head_sha"], "github.event_name": run.get("event") or ""}
         if run.get("event") == "push":
-            context |= {"github.ref_name": run["head_branch"], "github.ref": f"refs/heads/{run['head_branch']}"}
-        for pull in filter(None, run.get("pull_requests") or ()):
-            if run.get("event") == "pull_request" and pull["head"]["sha"] == run["head_sha"]:
-                context |= {"github.base_ref": pull["base"]["ref"], "github.head_ref": pull["head"]["ref"]}
-        return context
+            values |= {"github.ref_name": run["head_branch"], "github.ref": f"refs/heads/{run['head_branch']}"}
+        pull = _pull_of(run)
+        if pull and run.get("event") == "pull_request":
+            values |= {
+                "github.ref": f"refs/pull/{pull['number']}/merge",
+                "github.base_ref": pull["base"]["ref"],
+                "github.head_ref": pull["head"]["ref"],
+                "github.event.pull_request.base.ref": pull["base"]["ref"],
+            }
+        return contexts_of(str(self._job.workspace), self._job.repository, values)
 
     def _failed_jobs(self, run: Json) -> Iterator[tuple[Json, str, JobLog]]:
         """Each with the excerpt of its log."""
@@ -132,7 +147,7 @@ class FailureReader:
         for first in range(0, len(failed), AT_ONCE):
             batch = failed[first : first + AT_ONCE]
             logs = [JobLog() for _ in batch]
-            streams = [log.watch(job_log(self._api, job["id"])) for job, log in zip(batch, logs, strict=True)]
+            streams = [log.watch(download_log(self._api, job["id"])) for job, log in zip(batch, logs, strict=True)]
             excerpts = [background(partial(excerpt, stream, LOG_BYTES)) for stream in streams]
             yield from zip(batch, (each.result() for each in excerpts), logs, strict=True)
 
@@ -150,11 +165,17 @@ def _path_of(run: Json) -> str:
     return str(run.get("path") or "").partition("@")[0]
 
 
-def _workflow_name(workflow: str, run: Json) -> str:
+def _pull_of(run: Json) -> Json:
+    pulls = filter(None, run.get("pull_requests") or ())
+    return next((pull for pull in pulls if pull["head"]["sha"] == run["head_sha"]), {})
+
+
+def _workflow_name(files: WorkflowFiles, run: Json) -> str:
     """From the file, because a `run-name` takes the place of the run's `name`, and may differ every time."""
     with suppress(Underivable):
-        if name := load(workflow).get("name"):
-            return str(name)
+        file = files.workflow(f"./{_path_of(run)}")
+        if file and file.body.get("name"):
+            return str(file.body["name"])
     return _path_of(run) or "CI"
 
 
@@ -168,9 +189,28 @@ def _reported(name: str, url: str, text: str) -> CiFailure:
 
 
 def _folded(failures: Iterable[CiFailure]) -> tuple[CiFailure, ...]:
-    """One for each cause, by a job whose step can run here if there is one."""
-    alike: dict[str, list[CiFailure]] = {}
+    """One for each cause and command, by a job whose step can run here if there is one."""
+    by_cause: dict[str, list[CiFailure]] = {}
     for failure in failures:
-        alike.setdefault(failure.cause_id, []).append(failure)
-    chosen = ((min(group, key=lambda failure: failure.check is None), len(group) - 1) for group in alike.values())
-    return tuple(replace(one, name=f"{one.name} (and {more} more alike)") if more else one for one, more in chosen)
+        by_cause.setdefault(failure.cause_id, []).append(failure)
+    folded: list[CiFailure] = []
+    for same_cause in by_cause.values():
+        same_cause.sort(key=lambda failure: (failure.check is None, strangeness(failure.setup)))
+        by_command: dict[object, list[CiFailure]] = {}
+        for failure in same_cause:
+            check = failure.check or same_cause[0].check
+            by_command.setdefault(check and (without_versions(check.script), check.directory), []).append(failure)
+        folded += map(_as_one, by_command.values())
+    return tuple(folded)
+
+
+def _as_one(alike: list[CiFailure]) -> CiFailure:
+    first, *others = alike
+    if not others:
+        return first
+    return replace(
+        first,
+        name=f"{first.name} (and {len(others)} more alike)",
+        jobs=tuple(dict.fromkeys(job for failure in alike for job in failure.jobs)),
+        leads_to_publishing=any(failure.leads_to_publishing for failure in alike),
+    )

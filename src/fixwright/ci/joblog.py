@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 _MOST_STEPS, _MOST_LINES, _LONGEST_LINE = 500, 400, 8000
 _OPENING = b"##[group]Run "
 _TIMESTAMP = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z ")
 _SCRIPT_LINE = re.compile(r"\x1b\[36;1m(.*)\x1b\[0m")
+_ENDED_BADLY = re.compile(rb"##\[error\](?:Process completed|The process|The operation|The action)")
 _MERGE = re.compile(rb"HEAD is now at \w++ Merge ([0-9a-f]{40}) into ([0-9a-f]{40})")
 
 
@@ -27,7 +29,7 @@ class JobLog:
     """Reads a log as it streams past on its way to the excerpt. Memory is bounded."""
 
     def __init__(self) -> None:
-        self._sections: list[list[str]] = []  # the first lines of each step
+        self._sections: list[list[str]] = [[]]  # the first lines of the preamble, and of each step
         self._failed: set[int] = set()
         self._merge = ("", "")  # the head and the base
 
@@ -41,7 +43,11 @@ class JobLog:
         self._take(rest)
 
     def steps(self) -> list[LoggedStep]:
-        return [_parsed(lines, number in self._failed) for number, lines in enumerate(self._sections)]
+        return [_parsed(lines, number in self._failed) for number, lines in enumerate(self._sections) if number]
+
+    def inputs(self) -> dict[str, str]:
+        """Those of the reusable workflow that holds the job."""
+        return _parsed(["", "with:", *dropwhile("##[group] Inputs".__ne__, self._sections[0])], False).inputs
 
     def base_merged_with(self, head: str) -> str:
         """The commit that checkout says this one was merged into; blank if it does not say."""
@@ -49,17 +55,17 @@ class JobLog:
 
     def _take(self, lines: bytes) -> None:
         merge = _MERGE.search(lines)
-        if merge and not self._merge[0]:  # only the first comes before any tested code has run
+        if merge and not self._merge[0]:  # the first comes before any tested code has run
             self._merge = merge[1].decode(), merge[2].decode()
         for number, part in enumerate(lines.split(_OPENING)):
             if number and len(self._sections) < _MOST_STEPS:
                 self._sections.append([])
-            if not self._sections or not part:
+            if not part:
                 continue
             section = self._sections[-1]
             room = _MOST_LINES - len(section)
             section += map(_line, part.split(b"\n", room)[:room])
-            if b"##[error]" in part:
+            if _ENDED_BADLY.search(part):
                 self._failed.add(len(self._sections) - 1)
 
 

@@ -7,7 +7,7 @@ import shlex
 from dataclasses import replace
 
 from fixwright.ci.document import Underivable
-from fixwright.ci.purposes import Purpose, purpose_of
+from fixwright.ci.purposes import Purpose, name_publishes, only_says_check, purpose_of
 from fixwright.ci.script import ShellCommand, commands, joined_lines, rewrite, without_variables
 from fixwright.ci.tasks import source_run_by
 from fixwright.ecosystems import known
@@ -21,7 +21,11 @@ _NOT_FOR_A_CHECK = {Purpose.INSTALL, Purpose.SYSTEM, Purpose.REPORT}
 
 def purposes(step: Step) -> dict[ShellCommand, Purpose]:
     """What each command is for. Where none of them tells, the step's name does."""
-    found = _own_purposes(step)
+    found = own_purposes(step)
+    if name_publishes(step.name):  # then `./ship.sh test` is no test
+        for command, purpose in found.items():
+            if purpose is Purpose.OTHER or (purpose is Purpose.CHECK and only_says_check(command.text)):
+                found[command] = Purpose.PUBLISH
     if set(found.values()) <= {Purpose.OTHER, Purpose.CONTEXT, Purpose.SYSTEM, Purpose.FILES}:
         found = {command: purpose_of(command.text, step.name) for command in found}
     of_files = Purpose.INSTALL if Purpose.INSTALL in found.values() else Purpose.BUILD
@@ -46,8 +50,8 @@ def only(step: Step, *wanted: Purpose) -> Step | None:
 
 
 def split(step: Step, read: ReadFile) -> tuple[Step, list[Step]]:
-    """The failed step as a check that runs offline, and the setup that makes that possible."""
-    found = _own_purposes(step)
+    """The step as a check that runs offline, and the steps that download what it would on first use."""
+    found = own_purposes(step)
     if not found:
         return step, []
     _require_a_check(step, found)
@@ -61,9 +65,19 @@ def split(step: Step, read: ReadFile) -> tuple[Step, list[Step]]:
             return None
         return _adapted(command.text)
 
-    check, fetches = _prefetched(replace(step, script=rewrite(step.script, stays)), read)
-    install = only(step, Purpose.INSTALL) if Purpose.INSTALL in found.values() else None
-    return check, [install, *fetches] if install else fetches
+    return _prefetched(replace(step, script=rewrite(step.script, stays)), read)
+
+
+def may_publish(step: Step, read: ReadFile) -> bool:
+    """Whether the step, or a task or script of the repository's that it runs, acts on the world outside."""
+    if Purpose.PUBLISH in purposes(step).values():
+        return True
+    return any(_publishes(source_run_by(each.text, step.directory, read)) for each in commands(step.script))
+
+
+def _publishes(source: str) -> bool:
+    lines = re.sub(r"(?m)^\t[@-]*+", "", source[:50_000])  # make's own marks
+    return any(purpose_of(command.text) is Purpose.PUBLISH for command in commands(lines))
 
 
 def after(builds: list[Step], check: Step) -> Step:
@@ -88,7 +102,7 @@ def _is_shell(step: Step) -> bool:
     return posixpath.basename(step.shell[0]) in ("bash", "sh")
 
 
-def _own_purposes(step: Step) -> dict[ShellCommand, Purpose]:
+def own_purposes(step: Step) -> dict[ShellCommand, Purpose]:
     if not _is_shell(step):
         return {}
     return {command: purpose_of(command.text) for command in commands(step.script)}
@@ -96,13 +110,10 @@ def _own_purposes(step: Step) -> dict[ShellCommand, Purpose]:
 
 def _require_a_check(step: Step, found: dict[ShellCommand, Purpose]) -> None:
     if Purpose.PUBLISH in purposes(step).values():
-        raise Underivable(f"The step `{step.name}` publishes or deploys, so it is not run again")
+        raise Underivable(f"The step `{step.name}` publishes or deploys", "it is never run here")
     work = set(found.values()) - {Purpose.CONTEXT}
     if work and work <= _NOT_FOR_A_CHECK:
-        raise Underivable(
-            f"The step `{step.name}` only installs, packages or uploads, and checks run offline",
-            "set `verify` to its command and `sandbox: online` to run it",
-        )
+        raise Underivable(f"The step `{step.name}` only installs, packages or uploads, and checks run offline")
     if all(re.match(r"(?:echo|printf|exit \d|false)", command.text) for command in found):
         raise Underivable(f"The step `{step.name}` only announces a failure that was found elsewhere")
 
@@ -162,6 +173,6 @@ def _prefetch(command: str, source: str) -> str | None:
         found = re.match(prefetch.pattern, line)
         if found:
             return variables + found.expand(prefetch.command)
-    if re.search(any_of(known().downloads), source):
+    if re.search(any_of(known().downloads), source) and not _publishes(source):
         return f"{variables}timeout 120 {line}"  # a task downloads first, so setup need not sit through a long suite
     return None

@@ -1,135 +1,192 @@
-"""Turns a job's steps into scripts, with the settings that GitHub would have given them."""
+"""A job's steps, with composite actions opened up and the values and settings that GitHub would have given them."""
 
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from fixwright.ci.document import Underivable, load, mapping, sequence
-from fixwright.ci.expressions import Contexts, PartlyKnown, Unknown, evaluate, render, resolve, text
-from fixwright.ci.jobs import JobLeg, with_inputs
-from fixwright.ci.script import commands, is_flat
-from fixwright.ecosystems.base import ReadFile
+from fixwright.ci.document import Underivable, mapping, sequence
+from fixwright.ci.expressions import Contexts, PartlyKnown, Unknown, may_hold, render, resolve, text, with_seen
+from fixwright.ci.files import UsedFile, WorkflowFiles
+from fixwright.ci.joblog import LoggedStep
+from fixwright.ci.jobs import JobLeg, title_of, with_inputs
+from fixwright.ci.purposes import action_publishes
+from fixwright.ci.seen import as_logged, values_of
+from fixwright.ecosystems import known, known_action
+from fixwright.ecosystems.base import any_of
 from fixwright.values.process import Step
 
+_DEEPEST = 4  # composite actions that use each other
 _SHELLS = {
     "": "bash -e {0}",
     "bash": "bash --noprofile --norc -eo pipefail {0}",
     "sh": "sh -e {0}",
     "python": "python {0}",
 }
-_FROM_SANDBOX = re.compile(r"GITHUB_(?:ENV|PATH|OUTPUT|STEP_SUMMARY|WORKSPACE)|RUNNER_TEMP")
-_EXPORT = re.compile(r"""echo (["']?)(\w++)=(.*?)\1 ?>> ?"?\$\{?GITHUB_ENV\}?"?""")
+_FROM_SANDBOX = re.compile(r"GITHUB_(?:ENV|PATH|OUTPUT|STEP_SUMMARY|WORKSPACE)|RUNNER_(?:TEMP|TOOL_CACHE|ARCH)")
+_SAME_ALL_JOB = re.compile(r"(?:matrix|inputs|needs|vars|github)\.[\w.-]++$")
+# Reading another repository's action costs a request, so it is read only if it may install or check something.
+_MAY_MATTER = re.compile(r"(?i)set-?up|install|toolchain|bootstrap|prepare|init|env|deps|depend|build|test|lint|check")
+_NEVER_COMPOSITE = re.compile(r"(?:actions|github|docker|codecov|coverallsapp|step-security|re-actors)/")
 
 
-def _may_hold(condition: str, contexts: Contexts) -> bool:
-    """What cannot be told is most often a test for a cache miss, and here every cache is cold."""
-    return bool(resolve(condition, contexts) if "${{" in condition else evaluate(condition, contexts))
+@dataclass(frozen=True)
+class JobStep:
+    """A script or an action that is not opened up."""
+
+    body: dict[str, Any]
+    contexts: Contexts  # `env` among them
+    logged: LoggedStep | None = None
+
+    @property
+    def name(self) -> str:
+        rendered = render(title_of(self.body), self.contexts)
+        return (rendered if isinstance(rendered, str) else title_of(self.body)).partition("\n")[0]
+
+    @property
+    def uses(self) -> str:
+        return text(self.body.get("uses"))
+
+    @property
+    def may_fail(self) -> bool:
+        return resolve(self.body.get("continue-on-error"), self.contexts) in (True, "true")
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """Those that are known."""
+        given = {text(key): render(value, self.contexts) for key, value in mapping(self.body.get("with")).items()}
+        return {key: value.strip() for key, value in given.items() if isinstance(value, str)}
 
 
 class StepReader:
-    """Walks a job's steps in order, and remembers what each leaves for the later ones."""
+    """Takes a job's steps in order, and remembers what the log shows of each for the later ones."""
 
-    def __init__(self, job: JobLeg, read: ReadFile) -> None:
-        self.job, self.read = job, read
-        self.env: dict[str, str | Unknown] = {}
-        for holder in (job.workflow, job.body):
-            self.env |= self._env(holder, job.contexts)
-        self.checkout = "."
+    def __init__(self, leg: JobLeg, files: WorkflowFiles, logged: Sequence[LoggedStep] = ()) -> None:
+        self._leg, self._files, self._logged = leg, files, logged
+        self._contexts = leg.contexts
+        self._checkout = "."
+        self._defaults = {"shell": "sh" if "container" in leg.body else ""}
+        self._env: dict[str, Any] = {}
+        for holder in (leg.file.body, leg.body):
+            self._defaults |= mapping(mapping(holder.get("defaults")).get("run"))
+            self._env |= mapping(resolve(holder.get("env"), leg.contexts))
 
-    def expand(
-        self, step: dict[str, Any], contexts: Contexts, depth: int = 3
-    ) -> Iterator[tuple[dict[str, Any], Contexts]]:
-        """The step, or those that it stands for if it uses a composite action in this repository."""
-        source = self._local_action(text(step.get("uses"))) if depth else None
-        if not source:
-            yield step, contexts
-            return
-        action = load(source)
-        contexts = with_inputs(self.with_env(step, contexts), action.get("inputs"), step.get("with"))
-        # An action's inputs are text, unlike a reusable workflow's.
-        inputs = {
-            key: value if isinstance(value, Unknown) else text(value) for key, value in contexts["inputs"].items()
-        }
-        contexts = {**contexts, "inputs": inputs}
-        for inner in map(mapping, sequence(mapping(action.get("runs")).get("steps"))):
-            if _may_hold(text(inner.get("if", True)), contexts):
-                env = mapping(step.get("env")) | mapping(inner.get("env"))
-                yield from self.expand({"working-directory": ".", **inner, "env": env}, contexts, depth - 1)
+    def may_run(self, step: dict[str, Any]) -> bool:
+        return may_hold(step.get("if"), self._with_env(step, self._contexts))
 
-    def with_env(self, step: dict[str, Any], contexts: Contexts) -> Contexts:
-        return {**contexts, "env": PartlyKnown(self.env | self._env(step, contexts))}
+    def tests_its_own_package(self) -> bool:
+        """Whether the one artifact that the job downloads is the project's package, for which the tree stands in."""
+        downloads = [step for step in self._leg.steps if "actions/download-artifact@" in text(step.get("uses"))]
+        scripts = "\n".join(text(step.get("run")) for step in self._leg.steps)
+        return len(downloads) == 1 and bool(re.search(any_of(known().own_packages), scripts))
 
-    def script(self, step: dict[str, Any], contexts: Contexts) -> Step:
-        name = text(step.get("name"))
-        contexts = self.with_env(step, contexts)
-        settings = {"shell": "sh" if "container" in self.job.body else ""}
-        for holder in (self.job.workflow, self.job.body):
-            settings |= mapping(mapping(holder.get("defaults")).get("run"))
-        settings |= step
+    def expand(self, step: dict[str, Any], failed: bool = False) -> list[JobStep]:
+        """The step, or those that it stands for if it uses a composite action."""
+        if "run" in step:
+            step = self._defaults | step
+        contexts, logged, values = self._filled_in(step, self._leg.steps, self._contexts)
+        lasting = {source: value for source, value in values.items() if _SAME_ALL_JOB.match(source)}
+        self._contexts = with_seen(self._contexts, lasting)
+        found = list(self._opened(JobStep(step, contexts, logged), self._leg.file, failed, _DEEPEST))
+        for each in found:
+            if each.uses.startswith("actions/checkout@") and "repository" not in mapping(each.body.get("with")):
+                self._checkout = each.inputs.get("path", ".")
+        return found
 
-        def known(key: str) -> str:
-            value = render(settings.get(key), contexts)
-            if isinstance(value, Unknown):
-                raise Underivable(f"The step `{name}` depends on `{value.source}`, which only that run knew")
-            return value
-
-        script, shell = known("run"), known("shell")
+    def script(self, step: JobStep) -> Step:
+        script, shell = _known(step, "run"), _known(step, "shell")
         words = tuple(shlex.split(_SHELLS.get(shell, shell)))
         if not any("{0}" in word for word in words):
-            raise Underivable(f"The step `{name}` runs in `{shell}`, a shell that the sandbox does not offer")
-        directory = self._directory(known("working-directory"), name)
-        return Step(script, name, words, directory, self._variables(script, name, contexts))
+            raise Underivable(f"The step `{step.name}` runs in `{shell}`, a shell that the sandbox does not offer")
+        return Step(script, step.name, words, self._directory(step), _variables(script, step))
 
-    def remember(self, step: dict[str, Any], contexts: Contexts) -> None:
-        """Notes where a step checked the repository out, and which variables it wrote to GITHUB_ENV."""
-        given = mapping(step.get("with"))
-        if text(step.get("uses")).startswith("actions/checkout@") and "repository" not in given:
-            self.checkout = text(render(given.get("path", "."), contexts))
-        script = render(step.get("run"), self.with_env(step, contexts))
-        for command in commands(script if isinstance(script, str) else text(step.get("run"))):
-            found = _EXPORT.fullmatch(command.text[:1000])
-            if not found:
-                continue
-            _, name, value = found.groups()
-            if isinstance(script, Unknown):
-                self.env[name] = script
-            elif is_flat(script) and not re.search(r"[$`'\"\\]", value):
-                self.env[name] = value
-            else:
-                self.env.pop(name, None)  # setup runs the command, and the sandbox passes its value on
+    def script_for(self, action: JobStep, command: str) -> Step:
+        """A command that an action amounts to."""
+        folder = action.inputs.get("working-directory", self._checkout)
+        return self.script(replace(action, body={"name": action.name, "run": command, "working-directory": folder}))
 
-    def _local_action(self, uses: str) -> bytes | None:
-        if not uses.startswith("./"):
-            return None
-        path = posixpath.normpath(f"{uses}/action")
-        return self.read(f"{path}.yml") or self.read(f"{path}.yaml")
+    def _filled_in(
+        self, step: dict[str, Any], others: Sequence[dict[str, Any]], contexts: Contexts
+    ) -> tuple[Contexts, LoggedStep | None, dict[str, str]]:
+        before = self._with_env(step, contexts)
+        logged = as_logged(step, others, before, self._logged)
+        values = values_of(step, self._env | mapping(step.get("env")), before, logged) if logged else {}
+        return self._with_env(step, with_seen(contexts, values)), logged, values
 
-    def _env(self, holder: dict[str, Any], contexts: Contexts) -> dict[str, str | Unknown]:
-        contexts = {**contexts, "env": PartlyKnown(self.env)}
-        return {
-            text(key): render(value, contexts) for key, value in mapping(resolve(holder.get("env"), contexts)).items()
-        }
+    def _opened(self, step: JobStep, holder: UsedFile, failed: bool, depth: int) -> Iterator[JobStep]:
+        action = self._files.action(step.uses, holder) if depth and _worth_reading(step, failed) else None
+        steps = list(map(mapping, sequence(mapping(action.body.get("runs")).get("steps")))) if action else []
+        if not action or not steps:
+            yield step
+            return
+        contexts = _inside(action, step)
+        for inner in steps:
+            if may_hold(inner.get("if"), contexts):
+                passed_on = {"continue-on-error": step.may_fail, "working-directory": self._checkout}
+                inner = passed_on | inner
+                inner_contexts, logged, _ = self._filled_in(inner, [*steps, *self._leg.steps], contexts)
+                yield from self._opened(JobStep(inner, inner_contexts, logged), action, False, depth - 1)
 
-    def _variables(self, script: str, name: str, contexts: Contexts) -> dict[str, str]:
-        named = set(re.findall(r"\w+", script))
-        env = {"GITHUB_ACTIONS": "true"}
-        for group in ("github", "runner"):
-            env |= {f"{group}_{key}".upper(): value for key, value in contexts[group].items() if isinstance(value, str)}
-        for key, value in contexts["env"].items():
-            if not isinstance(value, Unknown):
-                env[key] = value
-            elif key in named:
-                raise Underivable(f"The step `{name}` needs `{key}`, from `{value.source}`, which only that run knew")
-        for key in re.findall(r"\$\{?((?:GITHUB|RUNNER)_\w++)(?!:?-)", script):
-            if key not in env and f"{key}=" not in script and not _FROM_SANDBOX.fullmatch(key):
-                raise Underivable(f"The step `{name}` depends on `${key}`, which only that run knew")
-        return env
+    def _with_env(self, step: dict[str, Any], contexts: Contexts) -> Contexts:
+        """Inside an action, `env` is already what the step that uses it had."""
+        env = PartlyKnown(contexts.get("env", {}))
+        holders = (step,) if "env" in contexts else (self._leg.file.body, self._leg.body, step)
+        for holder in holders:
+            outer = {**contexts, "env": PartlyKnown(env)}
+            env.update(
+                {text(key): render(value, outer) for key, value in mapping(resolve(holder.get("env"), outer)).items()}
+            )
+        return {**contexts, "env": env}
 
-    def _directory(self, given: str, name: str) -> str:
-        workspace = self.job.contexts["github"].get("workspace", "/workspace")
-        directory = posixpath.relpath(posixpath.join(workspace, given), posixpath.join(workspace, self.checkout))
+    def _directory(self, step: JobStep) -> str:
+        given, workspace = _known(step, "working-directory"), step.contexts["github"].get("workspace", "/workspace")
+        directory = posixpath.relpath(posixpath.join(workspace, given), posixpath.join(workspace, self._checkout))
         if directory.split("/")[0] == "..":
-            raise Underivable(f"The step `{name}` runs in `{given or '.'}`, outside the repository")
+            raise Underivable(f"The step `{step.name}` runs in `{given or '.'}`, outside the repository")
         return directory
+
+
+def _worth_reading(step: JobStep, failed: bool) -> bool:
+    if not step.uses or known_action(step.uses) or action_publishes(step.uses, step.name):
+        return False
+    if step.uses.startswith(("./", "$/")):
+        return True
+    return not _NEVER_COMPOSITE.match(step.uses) and (failed or bool(_MAY_MATTER.search(f"{step.uses} {step.name}")))
+
+
+def _inside(action: UsedFile, step: JobStep) -> Contexts:
+    """An action's inputs are text, unlike a reusable workflow's. Only our own actions' files are at hand."""
+    contexts = with_inputs(step.contexts, action.body.get("inputs"), step.body.get("with"))
+    inputs = {key: value if isinstance(value, Unknown) else text(value) for key, value in contexts["inputs"].items()}
+    github = PartlyKnown(contexts["github"])
+    github["action_path"] = Unknown("")
+    if not action.repository:
+        github["action_path"] = posixpath.normpath(f"{github.get('workspace', '.')}/{step.uses[2:]}")
+    return {**contexts, "inputs": inputs, "github": github}
+
+
+def _known(step: JobStep, key: str) -> str:
+    value = render(step.body.get(key), step.contexts)
+    if isinstance(value, Unknown):
+        raise Underivable(f"The step `{step.name}` depends on `{value.written}`, which only that run knew")
+    return value
+
+
+def _variables(script: str, step: JobStep) -> dict[str, str]:
+    env = {"GITHUB_ACTIONS": "true"}
+    for group in ("github", "runner"):
+        env |= {
+            f"{group}_{key}".upper(): value for key, value in step.contexts[group].items() if isinstance(value, str)
+        }
+    env.pop("RUNNER_TEMP", None)  # the sandbox sets it
+    for key, value in step.contexts["env"].items():
+        if not isinstance(value, Unknown):
+            env[key] = value
+        elif re.search(rf"(?<!\w){re.escape(key)}(?!\w)", script):
+            raise Underivable(f"The step `{step.name}` needs `{key}`, from `{value.written}`, which only that run knew")
+    for key in re.findall(r"\$\{?((?:GITHUB|RUNNER)_\w++)(?!:?-)", script):
+        if key not in env and f"{key}=" not in script and not _FROM_SANDBOX.fullmatch(key):
+            raise Underivable(f"The step `{step.name}` depends on `${key}`, which only that run knew")
+    return env

@@ -1,5 +1,6 @@
-"""Reads the repository's own script, or the make or just tasks, that a command runs."""
+"""Reads the repository's own script, or the make, just or npm tasks, that a command runs."""
 
+import json
 import posixpath
 import re
 
@@ -7,6 +8,7 @@ from fixwright.ci.script import joined_lines, without_variables
 from fixwright.ecosystems.base import ReadFile
 
 _TASK_FILES = {"make": "Makefile", "just": "justfile"}
+_RUNS_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]++)")
 _RULE = re.compile(r"^(\w[\w .-]*+):(?!=)(.*+)(?:\n[ \t].*+)*+", re.MULTILINE)  # targets, prerequisites, recipe
 
 
@@ -22,15 +24,30 @@ def source_run_by(command: str, directory: str, read: ReadFile) -> str:
     program, *arguments = without_variables(joined_lines(command))[1].split() or [""]
     if program in _TASK_FILES:
         return _recipes(source(_TASK_FILES[program]), arguments)
+    if program in ("npm", "pnpm", "yarn", "bun"):
+        return _package_scripts(source("package.json"), arguments)
     if program in ("bash", "sh") and arguments:
         return source(arguments[0])
     return source(program) if "/" in program else ""
 
 
 def _recipes(source: str, arguments: list[str]) -> str:
-    """The named rules and their prerequisites; the whole file if no argument names a rule."""
+    """The named rules and their prerequisites; the first rule if no argument names one."""
     rules = {name: rule for rule in _RULE.finditer(source) for name in rule[1].split()}
-    wanted = [name for name in arguments if name in rules]
+    wanted = [name for name in arguments if name in rules] or list(rules)[:1]
     for name in wanted:  # grows as it is walked
         wanted += [needed for needed in rules[name][2].split() if needed in rules and needed not in wanted]
-    return "".join(rules[name][0] for name in wanted) or source
+    return "\n".join(rules[name][0].partition("\n")[2] for name in wanted)
+
+
+def _package_scripts(manifest: str, arguments: list[str]) -> str:
+    """The named script, those that go before and after it, and those that these run."""
+    try:
+        scripts = {name: str(line) for name, line in json.loads(manifest)["scripts"].items()}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return ""
+    wanted = [word for word in arguments if word != "run" and not word.startswith("-")][:1]
+    for name in wanted:  # grows as it is walked
+        others = [f"pre{name}", f"post{name}", *_RUNS_SCRIPT.findall(scripts.get(name, ""))]
+        wanted += [other for other in dict.fromkeys(others) if other in scripts and other not in wanted]
+    return "\n".join(scripts.get(name, "") for name in wanted)

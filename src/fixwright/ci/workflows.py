@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any
 
 from fixwright.ci.document import Underivable, load, mapping, sequence
@@ -50,19 +51,49 @@ class Workflow:
         return [text(name) for name in sequence(names) or [names]]
 
     @property
-    def is_ci(self) -> bool:
-        """Whether it judges branches, so that its failure is a fault in the code."""
-        if not self._runs_on_branches() or any(self.our_steps()):  # one that runs Fixwright mends itself
+    def may_be_ci(self) -> bool:
+        """Whether it runs on branches and is no mere chore, so that its failure may be a fault in the code."""
+        if _NAMED_FOR_CHORES.search(self.name) and not _NAMED_FOR_CHECKS.search(self.name):
             return False
-        if _NAMED_FOR_CHORES.search(self.name):
-            return bool(_NAMED_FOR_CHECKS.search(self.name)) and Purpose.CHECK in self._purposes()
-        if _NAMED_FOR_CHECKS.search(f"{self.name} {self.path}"):
-            return True
-        return bool({Purpose.CHECK, Purpose.BUILD} & self._purposes())
+        filters = mapping(self.events.get("push")).keys()
+        only_tags = {"tags", "tags-ignore"} & filters and not {"branches", "branches-ignore"} & filters
+        return "pull_request" in self.events or ("push" in self.events and not only_tags)
 
     @property
-    def publishes(self) -> bool:
-        return Purpose.PUBLISH in self._purposes() or any("environment" in job for job, _ in self.steps())
+    def builds_or_checks(self) -> bool:
+        """By its own scripts, or by its name if it checks out the code."""
+        purposes = set()
+        for _, step in self.steps():
+            purposes |= {purpose_of(each.text, text(step.get("name"))) for each in commands(text(step.get("run")))}
+        if _NAMED_FOR_CHORES.search(self.name):
+            return Purpose.CHECK in purposes
+        if {Purpose.CHECK, Purpose.BUILD} & purposes:
+            return True
+        has_code = any(text(step.get("uses")).startswith("actions/checkout@") for _, step in self.steps())
+        return has_code and bool(_NAMED_FOR_CHECKS.search(f"{self.name} {self.path}"))
+
+    @property
+    def called(self) -> list[str]:
+        """The reusable workflows that its jobs use."""
+        return [text(job["uses"]) for job in map(mapping, mapping(self.body.get("jobs")).values()) if "uses" in job]
+
+    @property
+    def checks_elsewhere(self) -> bool:
+        """Whether it uses another repository's workflow, and it or that one is named for checks."""
+        others = [uses for uses in self.called if "@" in uses and not _NAMED_FOR_CHORES.search(uses)]
+        return any(_NAMED_FOR_CHECKS.search(f"{self.name} {self.path} {uses}") for uses in others)
+
+    def judges_pull_requests(self, base: str) -> bool:
+        """Whether every new commit of a pull request into this branch starts it."""
+        if not self.may_be_ci:
+            return False
+        if "pull_request" not in self.events:
+            return _lets_through(mapping(self.events["push"]), "a-branch")
+        filters = mapping(self.events["pull_request"])
+        types = filters.get("types", "opened")
+        return _lets_through(filters, base) and any(
+            each in ("opened", "synchronize") for each in sequence(types) or [types]
+        )
 
     def steps(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
         """Each step, after its job."""
@@ -90,16 +121,7 @@ class Workflow:
             elif given:
                 yield given
 
-    def _runs_on_branches(self) -> bool:
-        if "pull_request" in self.events:
-            return True
-        filters = mapping(self.events.get("push")).keys()
-        only_tags = {"tags", "tags-ignore"} & filters and not {"branches", "branches-ignore"} & filters
-        return "push" in self.events and not only_tags
 
-    def _purposes(self) -> set[Purpose]:
-        return {
-            purpose_of(command.text, text(step.get("name")))
-            for _, step in self.steps()
-            for command in commands(text(step.get("run")))
-        }
+def _lets_through(filters: dict[str, Any], branch: str) -> bool:
+    patterns = filters.get("branches", "*")
+    return not branch or any(fnmatchcase(branch, text(pattern)) for pattern in sequence(patterns) or [patterns])

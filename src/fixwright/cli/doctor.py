@@ -31,6 +31,7 @@ from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Target
 from fixwright.values.state import State
 from fixwright.values.task import Job, Request
+from fixwright.verify.baseline import Baseline
 from fixwright.verify.runs import CheckRuns
 from fixwright.verify.verifier import Verifier
 from fixwright.work.sandboxing import open_sandbox
@@ -43,6 +44,10 @@ from fixwright.workspace.store import Store
 from fixwright.workspace.tree import Tree
 
 _MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
+_NO_CHECK = (
+    "There is no `verify`, and no committed workflow tests pull requests on Linux. "
+    "Set `verify` to the command that runs the tests, or pull requests will be unverified."
+)
 
 
 class Line(NamedTuple):
@@ -202,7 +207,9 @@ class Doctor:
         """As in a workflow: the last commit, with nothing that is installed in this checkout."""
         settings, head, store = self._settings, self._checkout.head, self._remote.store
         self._clock.limit = settings.timeout_minutes * 60
-        checkout = None if settings.setup else self._checkout
+        plan = Plan(self._job, Request("terminal"), settings, Target(head, State("", "", head)))
+        plan = replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
+        checkout = None if plan.checks.setup else self._checkout
         with open_sandbox(settings, self._job.workspace, head, store, checkout, self._environ) as sandbox:
             if problem := sandbox.problem():
                 hosted = "GitHub's own Linux runners need none of this."
@@ -213,34 +220,34 @@ class Doctor:
                 yield Line("unknown", "Sandbox", "It is off, so repository code runs unconfined.")
             else:
                 yield Line("ok", "Sandbox", "bubblewrap works here.")
-            if settings.verify:
-                yield from self._check(sandbox)
-            elif self._config is None:
+            if self._config is None and not settings.verify:
                 yield Line("unknown", "Verify", "It cannot be tried until the config file is valid.")
+            elif plan.checks.steps:
+                yield from self._check(plan, sandbox)
+            elif settings.verify:
+                yield Line("unknown", "Verify", "It is `none`, so pull requests will be unverified.")
             else:
-                remedy = "Set it to the command that runs the tests, or pull requests will be unverified."
-                yield Line("failed", "Verify", f"There is no `verify`. {remedy}")
+                yield Line("failed", "Verify", _NO_CHECK)
 
-    def _check(self, sandbox: Sandbox) -> Iterator[Line]:
-        head, store, record = (
-            self._checkout.head,
-            self._remote.store,
-            Record(self._folder, self._secrets, lambda _: None),
-        )
-        plan = Plan(self._job, Request("step"), self._settings, Target(head, State("", "", head)))
-        plan = replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
+    def _check(self, plan: Plan, sandbox: Sandbox) -> Iterator[Line]:
+        head, store = self._checkout.head, self._remote.store
+        record = Record(self._folder, self._secrets, lambda _: None)
         plant = partial(Tree, store, shown=self._job.workspace, objection=lambda _: None, exact=False)
         verifier = Verifier(plan, head, CheckRuns(store, plant, sandbox, record, self._clock, self._secrets))
         verifier.begin(head)
-        *setups, check = record.commands
-        for setup in setups:
-            remedy = "" if setup.ok else " Mend `setup`, or install the toolchain that it needs."
+        for setup in (command for command in record.commands if command.name == "setup"):
+            remedy = "" if setup.ok else " Mend the step that failed, or install the toolchain that it needs."
             yield Line("ok" if setup.ok else "failed", "Setup", f"It ran ({setup.result}).{remedy}", setup.output)
-        baseline = verifier.baselines[0]
-        if check.ok:
-            yield Line("ok", "Verify", f"It passes on the last commit, in {baseline.now.seconds:.1f} s.")
-        elif baseline.obstacle:
-            yield Line("failed", "Verify", baseline.obstacle, check.output)
-        else:
-            text = f"It runs, and exits {baseline.now.code} on the last commit. If that is no bug, mend `verify`."
-            yield Line("unknown", "Verify", text, check.output)
+        yield from map(_line_for, verifier.baselines)
+
+
+def _line_for(baseline: Baseline) -> Line:
+    step = baseline.step
+    it = f"CI's step `{step.name}`" if step.job else "It"
+    if baseline.passes:
+        return Line("ok", "Verify", f"{it} passes on the last commit, in {baseline.now.seconds:.1f} s.")
+    if baseline.obstacle:
+        return Line("failed", "Verify", f"{it} cannot run here. {baseline.obstacle}", baseline.output)
+    remedy = "set `verify` to a check that passes" if step.job else "mend `verify`"
+    text = f"{it} runs, and exits {baseline.now.code} on the last commit. If that is no bug, {remedy}."
+    return Line("unknown", "Verify", text, baseline.output)

@@ -4,14 +4,16 @@ import math
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from fixwright.ci.usual import UsualJob
 from fixwright.cli.environment import read_environment
 from fixwright.cli.onboarding import templates
 from fixwright.cli.onboarding.project import Project
 from fixwright.cli.onboarding.toolchains import joined_scripts, recognise, toolchain_steps
 from fixwright.cli.terminal import current_checkout, show
+from fixwright.ecosystems.base import Scripts
 from fixwright.settings.config import Config, config_in
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.values.errors import Failure
@@ -32,15 +34,29 @@ def main(arguments: Namespace) -> int:
     found = ", ".join(map(str, parts)) or "no known toolchain"
     show(f"Found: {found}. CI workflows: {', '.join(ci) or 'none'}.\n", environ)
 
+    jobs, guessed = project.usual_jobs(), joined_scripts(parts)
+    from_ci = _ci_gives_the_check(project, jobs, guessed)
     config_path = next((path for path in CONFIG_PATHS if (project.root / path).exists()), CONFIG_PATHS[0])
-    show(_put(project.root, config_path, templates.config(*joined_scripts(parts)), arguments.force), environ)
+    text = templates.config_for_ci() if from_ci else templates.config(*guessed)
+    show(_put(project.root, config_path, text, arguments.force), environ)
     config = config_in(project.root)
-    toolchains = toolchain_steps(parts, project)
-    files = templates.workflows(templates.WorkflowChoices(arguments.action, toolchains, ci or ["CI"], _minutes(config)))
+    choices = templates.WorkflowChoices(
+        action=arguments.action,
+        toolchains=toolchain_steps(parts, project),
+        ci=ci or ["CI"],
+        minutes=_minutes(config),
+        services={name: service for job in reversed(jobs) for name, service in job.services.items()},
+        single_quotes=_prefers_single_quotes(project),
+    )
+    files = templates.workflows(choices)
     for path, text in files.items():
         show(_put(project.root, path, text, arguments.force), environ)
 
-    steps = enumerate(_left_to_do(project, config, config_path, files), 1)
+    if from_ci and "verify" not in config.values:
+        names = dict.fromkeys(f"`{check.name}`" for job in jobs for check in job.checks)
+        show(f"\nEach run takes its setup and its check from CI: {', '.join(names) or 'a shared workflow'}.", environ)
+    lacks_check = not from_ci and "verify" not in config.values
+    steps = enumerate(_left_to_do(project, config_path if lacks_check else "", files), 1)
     show("\nWhat is left:\n" + "\n".join(f"  {number}. {step}" for number, step in steps), environ)
     return 0
 
@@ -52,9 +68,21 @@ def _minutes(config: Config) -> int:
     return math.ceil(longest) + SPARE_MINUTES
 
 
-def _left_to_do(project: Project, config: Config, config_path: str, written: Collection[str]) -> Iterator[str]:
-    if "verify" not in config.values:
-        yield f"Set `verify` in {config_path} to the command that runs your tests."
+def _ci_gives_the_check(project: Project, jobs: Sequence[UsualJob], guessed: Scripts) -> bool:
+    """A CI that only lints is passed over where the project has tests."""
+    if any(workflow.checks_elsewhere for workflow in project.ci) or any(job.has_tests for job in jobs):
+        return True
+    return bool(jobs) and not guessed.verify
+
+
+def _prefers_single_quotes(project: Project) -> bool:
+    settings = project.text(*project.matching(r"\.prettierrc.*|prettier\.config\..*|package\.json"))
+    return bool(re.search(r"singleQuote\W++true", settings))
+
+
+def _left_to_do(project: Project, config_to_fill: str, written: Collection[str]) -> Iterator[str]:
+    if config_to_fill:
+        yield f"Set `verify` in {config_to_fill} to the command that runs your tests."
     if not project.ci:
         yield "Name your CI workflow under `workflows:` in .github/workflows/fixwright-failing-checks.yml."
     also_answering = [
@@ -66,7 +94,7 @@ def _left_to_do(project: Project, config: Config, config_path: str, written: Col
         yield f"Remove {' and '.join(also_answering)}, or each command will be answered twice."
     yield SECRET
     yield PULL_REQUEST_SETTING
-    yield "Run `fixwright doctor`. It tries `setup` and `verify` in the sandbox, and spends nothing."
+    yield "Run `fixwright doctor`. It tries the setup and the check in the sandbox, and spends nothing."
     yield "Commit .github/, and bring it to the default branch."
     yield "Comment `/claude fix` on an issue."
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from itertools import chain
 from typing import Any
 
-from fixwright.ecosystems.base import Ecosystem
+from fixwright.ecosystems.base import Ecosystem, KnownAction
 
 # Where two modules have a pattern for the same thing, the earlier one wins.
 MODULES = (
@@ -37,3 +37,8 @@ def known() -> Ecosystem:
         else:
             joined[field.name] = tuple(chain.from_iterable(values))
     return Ecosystem(**joined)
+
+
+def known_action(uses: str) -> KnownAction | None:
+    name = uses.partition("@")[0].lower()
+    return next((action for action in known().actions if name in action.names.lower().split()), None)

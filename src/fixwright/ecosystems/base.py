@@ -4,6 +4,8 @@ A field is `Words`, `Patterns` or a tuple of the records below. It holds text an
 module costs nothing: whoever uses a pattern compiles it, and a function imports its own libraries.
 """
 
+import posixpath
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -57,11 +59,38 @@ class ExtraDownload(NamedTuple):
     env: Mapping[str, str]  # tells the check where to find it
 
 
-class SetupAction(NamedTuple):
-    """An action that only installs something, and the steps that do the same given its inputs."""
+class ActionCall(NamedTuple):
+    """One use of an action."""
+
+    inputs: Mapping[str, str]  # less those that only CI knew
+    ref: str
+    output: str  # the start of what it printed, if there is a log
+    read: ReadFile
+
+    def input(self, name: str, default: str = "") -> str:
+        return self.inputs.get(name) or default
+
+    def logged(self, pattern: str) -> str:
+        """The pattern's group in the output, if it is a version and no more."""
+        found = re.search(pattern, self.output)
+        return found[1] if found and re.fullmatch(r"\d[\d.]*+", found[1]) else ""
+
+    def file(self, path: str) -> str:
+        path = posixpath.normpath(path)
+        inside = path != "." and not path.startswith(("/", ".."))
+        return (self.read(path) or b"").decode(errors="replace") if inside else ""
+
+
+class ActionSteps(NamedTuple):
+    setup: list[Step]
+    check: str = ""  # the command that a lint action amounts to
+
+
+class KnownAction(NamedTuple):
+    """An action that installs or lints, and what does the same here."""
 
     names: Words
-    steps: Callable[[Mapping[str, str], ReadFile], list[Step]]  # an input that only CI knew keeps its `${{ }}`
+    steps: Callable[[ActionCall], ActionSteps]
 
 
 class Sign(NamedTuple):
@@ -136,7 +165,9 @@ class Ecosystem:
     interpreters: Patterns = ()
 
     # Running CI's steps in the sandbox (ci/offline.py)
-    setup_actions: tuple[SetupAction, ...] = ()
+    actions: tuple[KnownAction, ...] = ()
+    own_packages: Patterns = ()  # searched in a job's scripts: it uses the project's package, which another job built
+    reads_results: Patterns = ()  # searched in a command: it reports on what the step before it ran
     adaptations: tuple[Rewrite, ...] = ()  # how a command changes for the sandbox
     prefetches: tuple[Prefetch, ...] = ()
     downloads: Patterns = ()  # searched in a script or task: it downloads, so setup runs it once
@@ -170,10 +201,6 @@ class Ecosystem:
 def any_of(patterns: Iterable[str]) -> str:
     """One pattern that matches wherever one of these does."""
     return f"(?:{'|'.join(patterns) or '(?!)'})"
-
-
-def install_step(program: str, command: str) -> Step:
-    return Step(f"command -v {program} || {command}", f"Install {program}")
 
 
 def version_pins(names: str, files: Words) -> tuple[VersionClue, ...]:

@@ -1,6 +1,9 @@
 """What belongs to no one language: the shell, make, git, Docker, and the little we know of those without a module."""
 
-from fixwright.ecosystems.base import Ecosystem, Manifest, Rewrite, Sign
+import shlex
+
+from fixwright.ecosystems.actions import pip_lint, pip_tool, unless_present, words
+from fixwright.ecosystems.base import ActionCall, ActionSteps, Ecosystem, KnownAction, Manifest, Rewrite, Sign
 from fixwright.ecosystems.manifests import json_entries
 from fixwright.text.logs.cues import FILE, TOTALS, TROUBLE, VERDICT, WRAPPER, Cue
 
@@ -63,6 +66,25 @@ _CUES = (
     Cue("diffs", TROUBLE, 0, 30, r"diff --git |--- a/"),
 )
 
+
+def _typos(call: ActionCall) -> str:
+    config = f" --config {words(call.input('config'))}" if call.input("config") else ""
+    return f"typos {words(call.input('files', '.'))}{config}"
+
+
+def _codespell(call: ActionCall) -> ActionSteps:
+    command = ["codespell", "--skip", call.input("skip", "./.git")]
+    command += [f"--{key.replace('_', '-')}" for key in ("check_filenames", "check_hidden") if call.input(key)]
+    for key in ("config", "exclude_file", "builtin", "ignore_words_file", "ignore_words_list", "uri_ignore_words_list"):
+        if call.input(key):
+            command += ["--" + key.replace("words_file", "words").replace("_", "-"), call.input(key)]
+    return ActionSteps([pip_tool("codespell", "codespell[toml]")], f"{shlex.join(command)} {words(call.input('path'))}")
+
+
+def _just(_call: ActionCall) -> ActionSteps:
+    return ActionSteps([unless_present("just", pip_tool("just", "rust-just"))])
+
+
 ECOSYSTEM = Ecosystem(
     suffixes="clj m mm swift php pl pm lua r jl dart ex exs erl hs ml zig nim sh bash ps1 sql tf sol",
     folder_modules="main",
@@ -86,7 +108,10 @@ ECOSYSTEM = Ecosystem(
         r"(?:terraform|tofu|pulumi|helm) (?:apply|destroy|up|upgrade|install)\b",
         r"[\w-]++ (?:gh-)?deploy(?: |$)",
     ),
-    reports=(r"(?:codecov|coveralls)\b|.{0,200}(?:codecov\.io|\| *+coveralls)",),
+    reports=(
+        r"(?:codecov|coveralls)\b|.{0,200}(?:codecov\.io|\| *+coveralls)",
+        r"git fetch\b",
+    ),  # the sandbox has the history
     changes_system=(
         r"(?:apt|apt-get|apt-key|add-apt-repository|dpkg|yum|dnf|apk|snap|brew|systemctl|service|sysctl) ",
         r"locale-gen|update-alternatives",
@@ -100,6 +125,11 @@ ECOSYSTEM = Ecosystem(
     wrappers=(r"(?:sudo|env|xvfb-run)(?: -\S++)*+ ", r"timeout \d\S*+ "),
     task_runners=(r"(?:make|just|task|composer(?: run)?)(?: -\S++)*+ ",),
     interpreters=(r"(?:ba)?sh ",),
+    actions=(
+        pip_lint("crate-ci/typos", "typos", _typos),
+        KnownAction("codespell-project/actions-codespell", _codespell),
+        KnownAction("extractions/setup-just", _just),
+    ),
     adaptations=(
         Rewrite(r"^sudo(?: -\S++)*+ ", "", only_if=" install "),
         # What setup made is still there when the check runs.

@@ -1,8 +1,14 @@
 """Go."""
 
+import re
+
+from fixwright.ecosystems.actions import exact_version, language_step, words
 from fixwright.ecosystems.base import (
     VERSION,
+    ActionCall,
+    ActionSteps,
     Ecosystem,
+    KnownAction,
     Manifest,
     PackageManager,
     Prefetch,
@@ -15,11 +21,38 @@ from fixwright.ecosystems.base import (
 )
 from fixwright.ecosystems.manifests import SLASH_COMMENTS, lines_starting
 from fixwright.text.logs.cues import FILE, TROUBLE, VERDICT, Cue
+from fixwright.values.process import Step
 
 
 def _go_mod(text: str) -> list[str]:
     declared = lines_starting(r"(?!module |go |toolchain |retract |\w+ \(|\))", SLASH_COMMENTS)
     return [line.removeprefix("require ") for line in declared(text)]
+
+
+def _set_up_go(call: ActionCall) -> ActionSteps:
+    """Go fetches another version of itself as it does a module."""
+    asked = call.input("go-version") or call.file(call.input("go-version-file"))
+    named = re.findall(r"(?m)^(?:toolchain go|go |golang |[~^v]?)(1\.\d++)", asked)
+    version = named[-1] if named else call.logged(r"go version go(1\.\d++)")
+    if not version:
+        return ActionSteps([])
+    patch = re.findall(rf"{re.escape(version)}\.\d++", asked) or [f"{version}.0"]
+    install = f"root=$(GOTOOLCHAIN=go{patch[-1]} go env GOROOT)"
+    is_here = f"go version 2>&1 | grep -q 'go{version}\\.'"
+    exports = 'echo "GOROOT=$root" >> "$GITHUB_ENV"'
+    return ActionSteps([language_step(f"Go {version}", f"go/{version}.*/*64", is_here, install, exports)])
+
+
+def _golangci_lint(call: ActionCall) -> ActionSteps:
+    logged = call.logged(r"Installing golangci-lint (?:binary )?v([\d.]*\d)")
+    version = exact_version(logged, call.input("version"), call.file(".golangci-lint-version"))
+    module = "golangci-lint" if version.startswith("1") else "golangci-lint/v2"
+    package = f"github.com/golangci/{module}/cmd/golangci-lint@{f'v{version}' if version else 'latest'}"
+    install = f'GOBIN="$RUNNER_TEMP/lint" go install {package} && echo "$RUNNER_TEMP/lint" >> "$GITHUB_PATH"'
+    # Which issues are new depends on a patch that only GitHub has.
+    runs = "true" not in (call.input("install-only"), call.input("only-new-issues"))
+    command = f"golangci-lint run {words(call.input('args'))}".strip()
+    return ActionSteps([Step(install, "Install golangci-lint")], command if runs else "")
 
 
 # A check keeps nothing that it compiles, so setup compiles the dependencies once for all of them.
@@ -45,7 +78,11 @@ ECOSYSTEM = Ecosystem(
     installs=(r"go (?:get|install|mod download)",),
     checks=(r"go (?:fmt|vet|doc)|gofmt",),
     builds=(r"go (?:build|generate)",),
-    prefetches=(Prefetch(r"go (?:test|vet|build|run|generate)\b", "go mod download"),),
+    actions=(
+        KnownAction("actions/setup-go", _set_up_go),
+        KnownAction("golangci/golangci-lint-action", _golangci_lint),
+    ),
+    prefetches=(Prefetch(r"go (?:test|vet|build|run|generate)\b|golangci-lint run", "go mod download"),),
     downloads=(r"\bgo (?:test|vet)",),
     signs=(
         Sign("network", r"(dial tcp: lookup)"),

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from fixwright.ecosystems.actions import language_step
 from fixwright.ecosystems.base import (
     WORD_END,
+    ActionCall,
+    ActionSteps,
     Ecosystem,
+    KnownAction,
     Manifest,
     PackageManager,
     Prefetch,
@@ -55,6 +59,27 @@ _MANIFESTS = (
     ),
     Manifest("*.versions.toml", toml_entries, _RELOCK, _RELOCK_BY_WRAPPER),
 )
+
+# CI's steps
+
+_INSTALL = (
+    'cpu=$(uname -m | sed s/x86_64/x64/) && curl -fsSL "https://api.adoptium.net/v3/binary/latest/{}/ga/linux/$cpu'
+    '/jdk/hotspot/normal/eclipse" | tar -xzo --strip-components=1 -C "$root"'
+)
+
+
+def _set_up_java(call: ActionCall) -> ActionSteps:
+    """Any distribution of the major version will do. Of several versions the last is the default."""
+    asked = call.input("java-version") or call.file(call.input("java-version-file"))
+    majors = re.findall(r"(?m)^(?:java )?(?:[a-z]++-)?(?:1\.)?(\d++)", asked)
+    if not majors:
+        return ActionSteps([])
+    major = majors[-1]
+    is_here = f"java -version 2>&1 | grep -Eq 'version .(1\\.)?{major}\\b'"
+    exports = 'echo "JAVA_HOME=$root" >> "$GITHUB_ENV"'
+    folder = f"Java_*_jdk/{major}.*/*64"
+    return ActionSteps([language_step(f"Java {major}", folder, is_here, _INSTALL.format(major), exports)])
+
 
 # `init`. Maven and Gradle fetch a plugin only on reaching it, so their setup runs the tests once.
 
@@ -107,6 +132,7 @@ ECOSYSTEM = Ecosystem(
     installs=(rf"{_BUILD_TOOL}dependency:",),
     skips_tests=(rf"{_BUILD_TOOL}(?:-DskipTests|-Dmaven\.test\.skip|compile$|assemble$|-x test)",),
     checks=(r"(?:mvnw?|gradlew?)\b",),
+    actions=(KnownAction("actions/setup-java", _set_up_java),),
     # These fetch a plugin or a test provider only on reaching it, so nothing short of a run gets everything.
     prefetches=(
         Prefetch(r"((?:\./)?mvnw?) ([^|>]*+)$", r"\1 -B -q dependency:go-offline; \1 --fail-never \2"),

@@ -1,7 +1,7 @@
 """JavaScript and TypeScript: npm, pnpm, Yarn and Bun."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from fixwright.ecosystems.base import (
     WORD_END,
@@ -9,20 +9,17 @@ from fixwright.ecosystems.base import (
     Manifest,
     PackageManager,
     Prefetch,
-    ReadFile,
     Rewrite,
     Scripts,
-    SetupAction,
     Sign,
     Toolchain,
     VersionClue,
-    install_step,
     version_pins,
 )
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.manifests import json_entries
+from fixwright.ecosystems.node_actions import ACTIONS
 from fixwright.text.logs.cues import TOTALS, TROUBLE, VERDICT, WRAPPER, Cue
-from fixwright.values.process import Step
 
 # Manifests
 
@@ -42,20 +39,6 @@ def _package_json(text: str) -> Iterator[str]:
 # CI's steps
 
 _MANAGER = r"(?:npm|pnpm|yarn|bun)(?: (?:--(?:prefix|filter|cwd|dir)|-[CF]) \S++| -\S++)*+"
-
-
-def _set_up_pnpm(inputs: Mapping[str, str], read: ReadFile) -> list[Step]:
-    version = inputs.get("version", "")
-    if not version or "${{" in version:
-        pinned = re.search(rb'"packageManager":\s*"pnpm@([\d.]+)', read("package.json") or b"")
-        version = pinned[1].decode() if pinned else ""
-    if not re.fullmatch(r"[\w.]+", version):
-        version = "latest"
-    steps = [install_step("pnpm", f"npm install --global pnpm@{version}")]
-    if inputs.get("run_install", "") not in ("", "false"):
-        steps.append(Step("pnpm install", "Install dependencies"))
-    return steps
-
 
 # `init`
 
@@ -144,25 +127,30 @@ ECOSYSTEM = Ecosystem(
     publishes=(rf"(?:{_MANAGER}|lerna|changeset|vsce|jsr)(?: npm)? publish{WORD_END}",),
     changes_system=("nvm",),
     installs=(
-        rf"{_MANAGER} (?:ci|i|install|clean-install|add|rm|uninstall|config set|global add|set version){WORD_END}",
+        rf"{_MANAGER} (?:ci|i|install|clean-install|add|rm|remove|uninstall|config set)(?![\w:-])",
+        rf"{_MANAGER} (?:global add|set version)\b",
         r"yarn(?: --(?!version)\S++)*+$|corepack\b|playwright install|cypress install|lerna bootstrap",
     ),
-    checks=(r"(?:jest|vitest|mocha|eslint|prettier|biome)\b|tsc .{0,200}--noEmit",),
+    checks=(
+        r"(?:jest|vitest|mocha|ava|tap|uvu|c8|nyc|eslint|oxlint|xo|prettier|biome|tsd)\b|tsc .{0,200}--noEmit",
+        rf"{_MANAGER}(?: run)? (?:t|jest|vitest|mocha|eslint|prettier|biome|tsc .*noEmit|coverage|unit|types)\b",
+    ),
     builds=(r"tsc\b|prisma generate",),
     wrappers=(r"(?:npx|bunx)(?: -\S++)*+ ", r"(?:pnpm|npm) exec "),
     task_runners=(rf"(?:{_MANAGER}(?: run(?:-script)?)?|turbo(?: run)?|nx)(?: -\S++)*+ ",),
     interpreters=("node ",),
-    setup_actions=(
-        SetupAction("pnpm/action-setup pnpm/setup", _set_up_pnpm),
-        SetupAction("oven-sh/setup-bun", lambda _inputs, _read: [install_step("bun", "npm install --global bun")]),
-    ),
+    actions=ACTIONS,
+    reads_results=(r"\b(?:nyc|c8) (?:report|check-coverage)\b",),
     adaptations=(
         Rewrite(
             r"^corepack enable(?!.*--install-directory)",
             r"mkdir -p ~/.local/bin && \g<0> --install-directory ~/.local/bin",
         ),
     ),
-    prefetches=(Prefetch(r"npx(?: -y| --yes)? (\w[\w@/.-]*+|@\S++)", r"npx --yes \1 --version"),),
+    prefetches=(
+        Prefetch(r"npx(?: -y| --yes)? (\w[\w@/.-]*+|@\S++)", r"npx --yes \1 --version"),
+        Prefetch(r"(pnpm dlx|pnpx|bunx) (\w[\w@/.-]*+|@\S++)", r"\1 \2 --version"),
+    ),
     signs=(
         Sign("network", r"(ENOTCACHED)"),
         Sign("tool", r"Command \"([^\"]++)\" not found|spawn ([\w-]++) ENOENT"),

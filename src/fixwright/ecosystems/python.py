@@ -17,16 +17,15 @@ from fixwright.ecosystems.base import (
     ReadFile,
     Rewrite,
     Scripts,
-    SetupAction,
     Sign,
     Toolchain,
     VersionClue,
-    install_step,
     version_pins,
 )
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.general import NAME, VARIABLE
 from fixwright.ecosystems.manifests import lines_starting, toml_entries
+from fixwright.ecosystems.python_actions import ACTIONS
 from fixwright.text.logs.cues import FILE, TOTALS, TROUBLE, VERDICT, Cue
 from fixwright.values.process import Step
 
@@ -111,12 +110,8 @@ _UV_VALUED = (
     "|resolution|env-file|index|prerelease|exclude-newer|python-preference"
 )
 _UV_OPTIONS = rf"(?: (?:--(?:{_UV_VALUED})|-[pw]) \S++| -(?!m )\S++)*+"
-_RUN = rf"(?:(?:uv run|uvx){_UV_OPTIONS} |(?:poetry|pdm|pipx) run |{_PYTHON} -I?m )?"
+_RUN = rf"(?:(?:uv run|uvx){_UV_OPTIONS} |(?:poetry|pdm) run |pipx run(?: --(?:spec|python) \S++)*+ |{_PYTHON} -I?m )?"
 _BACKENDS = "~/.cache/build-backends"
-
-
-def _installs(program: str, actions: str) -> SetupAction:
-    return SetupAction(actions, lambda _inputs, _read: [install_step(program, f"python3 -m pip install {program}")])
 
 
 def _fetch_build_backend(directory: str, read: ReadFile) -> Step:
@@ -270,7 +265,10 @@ ECOSYSTEM = Ecosystem(
     manifests=_MANIFESTS,
     dependency_files="pylock*.toml pip.conf uv.toml",
     build_files="setup.py tox.ini noxfile.py MANIFEST.in",
-    publishes=(rf"(?:poetry|uv|hatch|flit|pdm) publish{WORD_END}|twine upload",),
+    publishes=(
+        rf"(?:poetry|uv|hatch|flit|pdm) publish{WORD_END}|twine upload|{_PYTHON} setup\.py .{{0,200}}upload",
+        r"(?:tox|nox) (?:.{0,200} )?(?:-[es] ?|--sessions?[ =])(?:deploy|publish|release|upload)(?: |$)",
+    ),
     changes_system=("pyenv",),
     installs=(
         r"(?:pip[\d.]*+|pipx|uv pip|uv tool|uv python)(?: -\S++)*+ (?:install|uninstall|sync|download)\b",
@@ -280,23 +278,26 @@ ECOSYSTEM = Ecosystem(
         rf"tox .{{0,300}}--notest|nox .{{0,300}}--install-only|{_PYTHON} setup\.py (?:develop|install)",
         r"(?:conda|mamba|micromamba) (?:install|update|config|env|create)\b",
     ),
-    checks=(r"(?:pytest|unittest|tox|nox|coverage|ruff|flake8|pylint|mypy|pyright|black|isort|pre-commit)\b",),
+    checks=(
+        r"(?:py\.?test|unittest|doctest|nose2|tox|nox|coverage|pre-commit|prek|hatch (?:test|fmt))\b",
+        r"(?:ruff|flake8|pylint|pyflakes|pycodestyle|pydocstyle|black|isort|mypy|(?:based)?pyright|codespell)\b",
+    ),
     builds=(rf"{_PYTHON} setup\.py build|maturin develop",),
     wrappers=(
         rf"(?:uv run|uvx){_UV_OPTIONS} ",
         r"(?:poetry|pdm|pipenv|pipx) run ",
         rf"\S{{0,200}}{_PYTHON}(?: -[A-Za-ln-z]\w*+)*+ -I?m ",
     ),
+    task_runners=(r"(?:hatch(?: -\S++)*+ run(?: \+\S++)*+|poe|invoke) ",),
     interpreters=(rf"{_PYTHON} ",),
-    setup_actions=(
-        _installs("uv", "astral-sh/setup-uv hynek/setup-cached-uv"),
-        _installs("poetry", "snok/install-poetry abatilo/actions-poetry"),
-        _installs("pdm", "pdm-project/setup-pdm"),
-        _installs("hatch", "pypa/hatch"),
-    ),
+    actions=ACTIONS,
+    own_packages=(r"dist/[\w-]*+\*[\w*-]*+\.(?:whl|tar\.gz)",),
+    reads_results=(r"\bcoverage (?:report|xml|html|json|lcov|combine)\b",),
     adaptations=(
-        Rewrite(rf"^((?:uvx |uv run |pipx run |{_PYTHON} -m )?nox)(?= |$)", r"\1 --reuse-existing-virtualenvs"),
+        Rewrite(rf"^({_RUN}nox(?:@\S++)?)(?= |$)", r"\1 --reuse-existing-virtualenvs"),
         # The project is installed by reference, or its tests would import a copy made before the edit.
+        Rewrite(r" --skip-pkg-install\b| --installpkg[ =](?:\$\([^)]*+\)|`[^`]*+`|\S++)", "", only_if=r"\btox\b"),
+        Rewrite(r" (?:-R|--no-install)(?= |$)", "", only_if=r"\bnox\b"),
         Rewrite(" --no-editable", "", only_if="^uv "),
         Rewrite(r" (?:\./)?dist/[\w-]*+\*\.(?:whl|tar\.gz)", " .", only_if=_PIP_INSTALL),
         Rewrite(
@@ -309,13 +310,14 @@ ECOSYSTEM = Ecosystem(
         Prefetch(rf"({_RUN}tox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --notest"),
         Prefetch(rf"({_RUN}nox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --install-only"),
         Prefetch(rf"({_RUN}(?:pre-commit|prek)) run\b", r"\1 install-hooks"),
+        Prefetch(rf"({_RUN}hatch(?: -e \S++| -\S++)*+ run (?:[+-]\S++ )*+(?:\w[\w.-]*+:)?)", r"\1true"),
+        # Nothing short of a run makes these commands' environments.
+        Prefetch(rf"({_RUN}hatch(?: -\S++)*+ (?:test|fmt|check)\b.*)", r"timeout 120 \1"),
         Prefetch(rf"(uv run{_UV_OPTIONS}) ", r"\1 true"),
         Prefetch(rf"((?:uvx|uv tool run){_UV_OPTIONS} \S++)", r"\1 --help"),
         Prefetch(r"(pipx run(?: --spec \S++)? \S++)", r"\1 --help"),
-        Prefetch(r"hatch run (\w[\w.-]*+:)?", r"hatch run \1true"),
-        Prefetch(r"(hatch (?:test|fmt)\b.*)", r"\1"),  # nothing short of a run makes its environment
     ),
-    downloads=(r"\bpip3? install|\buv (?:run|sync)\b|\buvx |\btox\b",),
+    downloads=(r"\bpip3? install|\buv (?:run|sync)\b|\b(?:uvx|hatch|pipx run|pre-commit run) |\b[tn]ox\b",),
     # These have pip build the project again, for which it wants the build backend.
     extra_downloads=(
         ExtraDownload(r"\b(?:tox|nox|pip3? install)\b", _fetch_build_backend, {"PIP_FIND_LINKS": _BACKENDS}),

@@ -1,8 +1,12 @@
 """Rust and Cargo."""
 
+from fixwright.ecosystems.actions import words
 from fixwright.ecosystems.base import (
     WORD_END,
+    ActionCall,
+    ActionSteps,
     Ecosystem,
+    KnownAction,
     Manifest,
     PackageManager,
     Prefetch,
@@ -20,6 +24,17 @@ def _cargo_toml(text: str) -> list[str]:
     entries = list(toml_entries(text, skip=r"package\.metadata"))
     local = {entry.partition(".path=")[0] for entry in entries if ".path=" in entry}
     return [entry for entry in entries if entry.partition(".version=")[0] not in local]
+
+
+def _rustfmt(call: ActionCall) -> ActionSteps:
+    manifest = words(call.input("manifest-path", "Cargo.toml"))
+    return ActionSteps([], f"cargo fmt --all --manifest-path {manifest} -- --check")
+
+
+def _cargo(call: ActionCall) -> ActionSteps:
+    command = call.input("command")
+    checks = command in ("test", "check", "clippy", "fmt")
+    return ActionSteps([], f"cargo {command} {words(call.input('args'))}" if checks else "")
 
 
 # A check keeps nothing that it compiles, so setup compiles the dependencies once for all of them.
@@ -47,6 +62,7 @@ ECOSYSTEM = Ecosystem(
     installs=(r"cargo (?:fetch|install|binstall|update)",),
     checks=(r"cargo (?:\+\S++ )?(?:clippy|fmt|vet|nextest|bench|doc)",),
     builds=(r"cargo (?:build|generate)",),
+    actions=(KnownAction("actions-rust-lang/rustfmt", _rustfmt), KnownAction("actions-rs/cargo", _cargo)),
     prefetches=(Prefetch(r"cargo (?!fmt)(?:.{0,300}?( --manifest-path[ =]\S++))?", r"cargo fetch\1"),),
     downloads=(r"\bcargo (?:test|build|clippy)",),
     signs=(

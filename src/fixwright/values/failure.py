@@ -17,7 +17,7 @@ class CiFailure:
     check: Step | None = None
     setup: tuple[Step, ...] = ()
     obstacle: str = ""  # why there is no check
-    toolchain: str = ""
+    toolchain: str = ""  # as in `Checks`
     external: bool = False  # from another CI system
     workflow: str = ""  # its path; this and the rest are blank for another CI system
     jobs: tuple[str, ...] = ()  # as the jobs API names them, and likewise the step
@@ -25,3 +25,4 @@ class CiFailure:
     merged_with: str = ""  # the commit of the base, if the job ran on a pull request's merge
     leads_to_publishing: bool = False  # running it again would go on to a step or a job that publishes or deploys
     history: int = 1  # as in `Checks`
+    later: tuple[Step, ...] = ()  # the job's further checks, which CI may never have reached

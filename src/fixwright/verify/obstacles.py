@@ -32,11 +32,22 @@ _REASONS: dict[Missing, str] = {
     "earlier": "The check reads what an earlier step of its job wrote ({}); set `verify` to both steps' commands.",
     "library": "The check needs the system file `{}`; add the step that installs its package before Fixwright's.",
     "module": "The check needs `{}`, which is not installed here; install the project's dependencies in `setup`.",
-    "history": "The check needs git history ({}), and the sandbox holds one commit with no other branches or tags; set "
-    "`verify` to a check that reads only the files.",
+    "history": "The check needs git history ({}) that the sandbox was not given; set `verify` to a check that reads "
+    "only the files.",
     "variable": "The check reads `{}`, and the sandbox drops the job's environment variables; export it in `verify`.",
     "submodule": "The check needs the submodule `{}`, which is not checked out here; fetch it in `setup`.",
 }
+# `verify` never stands in for a step of CI, so no remedy for one may name it.
+_ONLY_CI = "only CI's own run on the fix can judge it."
+_REASONS_IN_CI: dict[Missing, str] = {
+    "docker": f"The step needs Docker, which the sandbox keeps out of reach; {_ONLY_CI}",
+    "root": f"The step needs `sudo`, which the sandbox withholds; {_ONLY_CI}",
+    "earlier": "The step reads what an earlier step of its job wrote ({}); make the two one step in the workflow.",
+    "history": "The step needs git history ({}); give its job's `actions/checkout` the input `fetch-depth: 0`.",
+    "variable": "The step reads `{}`, which only CI's run had; unless that is a secret, give it a plain value under "
+    "the step's `env:`.",
+}
+_LFS_REASON_IN_CI = "The step reads `{}`, which is only a Git LFS pointer here; " + _ONLY_CI
 _LFS_REASON = (
     "The check reads `{}`, which is only a Git LFS pointer here; set `verify` to a check that runs without it."
 )
@@ -80,6 +91,7 @@ def shows_failed_test(output: str) -> bool:
 class _FailedCheck:
     def __init__(self, step: Step, ran: Ran, paths: Collection[str], read: ReadFile, ci_log: str) -> None:
         self.step, self.code, self.paths, self.read, self.ci_log = step, ran.code, paths, read, ci_log
+        self.reasons = _REASONS | _REASONS_IN_CI if step.job else _REASONS
         self.output = _COLOUR.sub("", ran.output)
         self.assertions = [] if ran.code == _NOT_FOUND else _failed_assertions(self.output)
 
@@ -94,7 +106,7 @@ class _FailedCheck:
                 if seen.sign.doubtful:
                     break
                 return None
-            reason = _REASONS[seen.sign.missing].format(seen.thing)
+            reason = self.reasons[seen.sign.missing].format(seen.thing)
             if self._belongs_in_repository(seen):
                 log.debug("`%s` is missing, but is the repository's own to supply", seen.thing)
                 is_own_fault = True
@@ -190,7 +202,7 @@ class _FailedCheck:
         names = set(re.findall(r"[\w.+-]++", f"{self.step.script}\n{self.output}"))
         for path in islice((path for path in self.paths if posixpath.basename(path) in names), 200):
             if (self.read(path) or b"").startswith(LFS_POINTER):
-                return Obstacle(_LFS_REASON.format(path), certain=False)
+                return Obstacle((_LFS_REASON_IN_CI if self.step.job else _LFS_REASON).format(path), certain=False)
         return None
 
 

@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fixwright.ci.files import WorkflowFiles
+from fixwright.ci.usual import UsualJob, jobs_of, on_a_pull_request, usual_jobs
 from fixwright.ci.workflows import WORKFLOW_PATH, Workflow
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.workspace.checkout import Checkout
+
+_ANY_PULL_REQUEST = on_a_pull_request("/workspace", "", "")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,23 @@ class Project(ProjectFolder):
     def at(cls, root: Path, files: Sequence[str]) -> "Project":
         folder = ProjectFolder(root, files)
         workflows = [Workflow.parse(path, folder.text(path)) for path in folder.matching(WORKFLOW_PATH)]
-        ci = [workflow for workflow in workflows if workflow.is_ci]
+        ci = [workflow for workflow in workflows if _is_ci(workflow, workflows, folder)]
         scripts = "\n".join(script for workflow in ci for script in workflow.scripts())
         return cls(root, files, scripts, workflows, ci)
+
+    def usual_jobs(self) -> list[UsualJob]:
+        """The jobs that a run with no `verify` takes its check from, as far as this repository's files show them."""
+        return usual_jobs(self.files, _files_of(self), _ANY_PULL_REQUEST)
+
+
+def _files_of(folder: ProjectFolder) -> WorkflowFiles:
+    return WorkflowFiles(lambda path: folder.text(path).encode() or None)
+
+
+def _is_ci(workflow: Workflow, everything: Sequence[Workflow], folder: ProjectFolder) -> bool:
+    if not workflow.may_be_ci or any(workflow.our_steps()):  # one that runs Fixwright mends itself
+        return False
+    called = [other for other in everything if other.path in (uses[2:] for uses in workflow.called)]
+    if workflow.checks_elsewhere or any(each.builds_or_checks for each in (workflow, *called)):
+        return True
+    return bool(jobs_of(workflow.path, _files_of(folder), _ANY_PULL_REQUEST))

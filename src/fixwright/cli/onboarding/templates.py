@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from textwrap import indent
+from textwrap import fill, indent
+from typing import Any
 
 _COMMENTS = """\
 # A `/claude fix` comment or review, or the `claude` label on an issue, becomes a pull request.
@@ -49,7 +50,8 @@ name: Fixwright failing checks
 
 on: # zizmor: ignore[dangerous-triggers] a fork's run is skipped, and the repository's code runs in a sandbox
   workflow_run:
-    workflows: <WORKFLOWS>
+    workflows:
+<WORKFLOWS>\
     types: [completed]
 
 permissions: {}
@@ -57,13 +59,18 @@ permissions: {}
 jobs:
   fixwright:
     name: Fixwright
+    # A green run matters only on Fixwright's own branches, where it can settle an unverified fix.
     if: >-
-      contains(fromJSON('["failure", "timed_out"]'), github.event.workflow_run.conclusion) &&
-      github.event.workflow_run.head_repository.id == github.event.repository.id
+      github.event.workflow_run.head_repository.id ==
+      github.event.repository.id &&
+      (github.event.workflow_run.conclusion == 'failure' ||
+      github.event.workflow_run.conclusion == 'timed_out' ||
+      (github.event.workflow_run.conclusion == 'success' &&
+      startsWith(github.event.workflow_run.head_branch, 'fixwright/')))
     permissions:
       contents: write # push the branch
-      pull-requests: write # open the pull request
-      actions: read # read the failed jobs' logs
+      pull-requests: write # open the pull request, or explain a failure
+      actions: write # read the failed jobs' logs, and run a flaky job again
     concurrency:
       group: fixwright-ci-${{ github.event.workflow_run.head_branch }}
       queue: max
@@ -94,6 +101,7 @@ jobs:
 _RUN = """\
     runs-on: ubuntu-latest
     timeout-minutes: <MINUTES> # keep this above `timeout_minutes`, so that a run ends by delivering its work
+<SERVICES>\
     steps:
 <TOOLCHAINS>\
       - id: fixwright
@@ -127,6 +135,10 @@ _CONFIG = """\
 # max_cost_usd: 5
 # protected_paths: [migrations/]
 """
+_FROM_CI = (
+    "# With no `verify`, the check and its setup are the test and lint steps of your CI. `verify: none` turns that off."
+)
+_ONLINE = "sandbox: online # so that the check can reach the services\n"
 
 
 @dataclass(frozen=True)
@@ -135,6 +147,8 @@ class WorkflowChoices:
     toolchains: Sequence[str]  # steps, without their dashes
     ci: Sequence[str]  # the names of the workflows to watch
     minutes: int
+    services: Mapping[str, Any]
+    single_quotes: bool  # as Prettier is set to write them
 
 
 def as_pattern(name: str) -> str:
@@ -145,17 +159,48 @@ def as_pattern(name: str) -> str:
 def workflows(choices: WorkflowChoices) -> dict[str, str]:
     pinned = re.search(r"@[0-9a-f]{40}$|^\./", choices.action)
     blanks = {
-        "WORKFLOWS": json.dumps([*map(as_pattern, choices.ci)], ensure_ascii=False),
+        "WORKFLOWS": indent(_yaml([*map(as_pattern, choices.ci)]), " " * 6),
+        "SERVICES": indent(_yaml({"services": choices.services}), " " * 4) if choices.services else "",
         "MINUTES": str(choices.minutes),
         "TOOLCHAINS": "".join(f"      - {indent(step, ' ' * 8).lstrip()}\n" for step in choices.toolchains),
         "ACTION": choices.action + ("" if pinned else _UNPINNED),
     }
 
-    def fill(template: str, inputs: str) -> str:
-        values = {**blanks, "INPUTS": indent(inputs, " " * 10)}
-        return re.sub(r"<([A-Z]+)>", lambda blank: values[blank[1]], template.replace("<RUN>", _RUN))
+    def filled(template: str, inputs: str) -> str:
+        values = {**blanks, "INPUTS": indent(inputs + (_ONLINE if choices.services else ""), " " * 10)}
+        text = re.sub(r"<([A-Z]+)>", lambda blank: values[blank[1]], template.replace("<RUN>", _RUN))
+        return re.sub(r"""(?m)(?<=[:-] )"([^"'\\\n]*)"$""", r"'\1'", text) if choices.single_quotes else text
 
-    return {f".github/workflows/fixwright-{name}.yml": fill(*parts) for name, parts in _WORKFLOWS.items()}
+    return {f".github/workflows/fixwright-{name}.yml": filled(*parts) for name, parts in _WORKFLOWS.items()}
+
+
+def _yaml(value: Mapping[str, Any] | list[Any]) -> str:
+    """In block style, as Prettier would leave it."""
+    entries = (
+        [(f"{key}:", each) for key, each in value.items()]
+        if isinstance(value, Mapping)
+        else [("-", each) for each in value]
+    )
+    lines = []
+    for lead, each in entries:
+        if each and isinstance(each, Mapping | list):
+            lines.append(f"{lead}\n{indent(_yaml(each), '  ')}")
+        elif each:
+            lines.append(f"{lead} {_scalar(str(each).strip())}\n")
+    return "".join(lines)
+
+
+def _scalar(text: str) -> str:
+    is_word = re.fullmatch(r"(?i)true|false|null|yes|no|on|off|y|n|\.inf|\.nan|\.\d.*", text)
+    if re.fullmatch(r"[A-Za-z.](?:[\w./@-]|:(?=\w))*+(?: \w++){0,3}|\$\{\{ [\w.]++ \}\}", text) and not is_word:
+        return text
+    if (len(text) > 40 and " " in text) or '"' in text:
+        return ">-\n" + indent(fill(text, 60, break_long_words=False, break_on_hyphens=False), "  ")
+    return json.dumps(text, ensure_ascii=False)
+
+
+def config_for_ci() -> str:
+    return config([], []).replace("\n\n", f"\n\n{_FROM_CI}\n\n", 1)
 
 
 def config(setup: Sequence[str], verify: Sequence[str]) -> str:

@@ -1,0 +1,172 @@
+"""The tests and lints that judge any pull request: the check of a run that has no `verify`."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any
+
+from fixwright.ci.document import Underivable, mapping
+from fixwright.ci.expressions import Contexts, Unknown, contexts_of, parts, render, resolve, text, with_seen
+from fixwright.ci.files import WorkflowFiles
+from fixwright.ci.jobs import OTHER_SYSTEM, JobLeg, called_legs, own_legs
+from fixwright.ci.publishing import is_for_publishing
+from fixwright.ci.recipe import Recipe
+from fixwright.ci.steps import StepReader
+from fixwright.ci.workflows import WORKFLOW_PATH, Workflow
+from fixwright.ecosystems import known
+from fixwright.values.process import Step
+
+log = logging.getLogger(__name__)
+
+MOST_JOBS, _MOST_LEGS = 6, 40
+# CI's other work. It is slow, or it says little of a change.
+_OTHER_WORK = re.compile(
+    r"(?i)(?<![a-z])(?:docs?|documentation|sphinx|mkdocs|bench(?:marks?)?|codspeed|fuzz\w*+|e2e|playwright|cypress"
+    r"|downstream|changelog|towncrier|commitlint|audit|twine|linkcheck)(?![a-z/.])"
+)
+_AS_WELL = re.compile(r"(?i)\b(?:test|lint)\w*+ ?(?:and\b|[&,+])|(?:\band|[&,+]) ?(?:test|lint)")
+_RUNS_TESTS = re.compile(r"\b(?:pytest|unittest|ruff|flake8|mypy|eslint|jest|vitest)\b")
+_SAYS_TEST = re.compile(r"(?i)test|spec|jest|mocha|\bpy\d*+\b|\btox$")
+
+
+@dataclass(frozen=True)
+class UsualJob:
+    checks: list[Step]
+    setup: list[Step]
+    toolchain: str
+    history: int
+    services: dict[str, Any]
+
+    @property
+    def has_tests(self) -> bool:
+        return any(_SAYS_TEST.search(f"{check.name} {check.script.strip()}") for check in self.checks)
+
+
+def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts) -> list[UsualJob]:
+    """One Linux leg of each job that tests or lints, tests first. `paths` are the repository's files."""
+    found: dict[object, UsualJob] = {}
+    for path in sorted(filter(re.compile(WORKFLOW_PATH).fullmatch, paths)):
+        for job in jobs_of(path, files, contexts):
+            alike = tuple((without_versions(check.script), check.directory) for check in job.checks)
+            found[alike] = min(found.get(alike, job), job, key=_rank)
+    jobs = sorted(found.values(), key=lambda job: (not job.has_tests, strangeness(job.setup)[0]))
+    if len(jobs) > MOST_JOBS:
+        log.debug("CI has %d jobs that check something, and only the first %d are taken", len(jobs), MOST_JOBS)
+    return jobs[:MOST_JOBS]
+
+
+def jobs_of(path: str, files: WorkflowFiles, contexts: Contexts) -> list[UsualJob]:
+    """Those of one workflow. One that cannot be read has none."""
+    try:
+        file = files.workflow(f"./{path}")
+        if not file or not Workflow(path, file.body).judges_pull_requests(contexts["github"].get("base_ref", "")):
+            return []
+        return list(_jobs(own_legs(file, contexts), files))
+    except (Underivable, ValueError, RecursionError) as error:
+        log.debug("%s gives no check: %s", path, error)
+        return []
+
+
+def on_a_pull_request(workspace: str, repository: str, base: str) -> Contexts:
+    """What expressions read, for any pull request into `base`. What is blank stays unknown."""
+    values = {"github.event_name": "pull_request", "github.ref": "refs/pull/0/merge"}
+    if base:
+        values |= dict.fromkeys(("github.base_ref", "github.event.pull_request.base.ref"), base)
+    return contexts_of(workspace, repository, values)
+
+
+def without_versions(script: str) -> str:
+    return re.sub(r"[\d.]+", "", script)
+
+
+def strangeness(setup: Sequence[Step]) -> tuple[bool, float]:
+    """Orders legs by their toolchain: the usual implementation first, then the version nearest below the usual one."""
+    for step in reversed(setup):
+        for toolchain in known().toolchains:
+            found = re.fullmatch(rf"Set up {toolchain.language} (\S+)", step.name)
+            if found and step.tools:
+                return _distance(found[1], toolchain.default_version)
+    return False, 0
+
+
+def _distance(version: str, usual: str) -> tuple[bool, float]:
+    if not re.fullmatch(r"[\d.]+", version):
+        return True, 0
+    ours, theirs = ([int(number) for number in re.findall(r"\d+", each)] for each in (version, usual))
+    steps = next(
+        (wanted - given for given, wanted in zip(ours, theirs or [1, 999], strict=False) if given != wanted), 0
+    )
+    return False, steps if steps >= 0 else 2000 - steps  # a newer one is often a preview
+
+
+def _rank(job: UsualJob) -> tuple[object, ...]:
+    odd, distance = strangeness(job.setup)
+    return not job.has_tests, odd, -len(job.checks), distance
+
+
+def _jobs(legs: Iterable[JobLeg], files: WorkflowFiles) -> Iterator[UsualJob]:
+    for _, of_one_job in groupby(legs, key=lambda leg: leg.key):
+        choices = [_of_leg(leg, files) for leg in islice(filter(_is_wanted, of_one_job), _MOST_LEGS)]
+        yield from min(filter(None, choices), key=lambda jobs: min(map(_rank, jobs)), default=[])
+
+
+def _is_wanted(leg: JobLeg) -> bool:
+    if not leg.may_run or is_for_publishing(leg) or resolve(leg.body.get("continue-on-error"), leg.contexts) is True:
+        return False
+    runs_on = leg.body.get("runs-on")
+    labels = [resolve(label, leg.contexts) for label in (runs_on if isinstance(runs_on, list) else [runs_on])]
+    if OTHER_SYSTEM.search(repr([label for label in labels if not isinstance(label, Unknown)])):
+        return False
+    return not _is_other_work(text(leg.body.get("name")) or leg.key)
+
+
+def _is_other_work(name: str) -> bool:
+    return bool(_OTHER_WORK.search(name)) and not _AS_WELL.search(name)
+
+
+def _of_leg(leg: JobLeg, files: WorkflowFiles) -> list[UsualJob]:
+    if "uses" in leg.body:
+        return list(_jobs(called_legs(leg, files) or [], files))
+    if not any("run" in step or re.match(r"actions/checkout@|[.$]/", text(step.get("uses"))) for step in leg.steps):
+        return []  # it has no code to check
+    leg = _with_usual_versions(leg)
+    reader = StepReader(leg, files)
+    recipe = Recipe(reader, files.read)
+    for step in leg.steps:
+        if reader.may_run(step):
+            for inner in reader.expand(step):
+                if _is_other_work(inner.name) and not _RUNS_TESTS.search(text(inner.body.get("run"))):
+                    recipe.pass_by(inner)
+                else:
+                    recipe.check_if_fit(inner)
+    checks, setup = recipe.finish()
+    if not checks:
+        return []
+    return [
+        UsualJob(
+            checks, setup, recipe.toolchain, recipe.history, _known_in(mapping(leg.body.get("services")), leg.contexts)
+        )
+    ]
+
+
+def _with_usual_versions(leg: JobLeg) -> JobLeg:
+    """Where an earlier job computes the versions to test, the usual one is taken to be among them."""
+    assumed = {}
+    for step in leg.steps:
+        for toolchain in known().toolchains:
+            given = [part for part in parts(mapping(step.get("with")).get(toolchain.ci_input), leg.contexts) if part]
+            if len(given) == 1 and isinstance(given[0], Unknown) and given[0].source.startswith("matrix."):
+                assumed[given[0].source.lower()] = toolchain.default_version
+    return leg.given(with_seen(leg.contexts, assumed))
+
+
+def _known_in(value: Any, contexts: Contexts) -> Any:
+    """With the expressions that only this leg can evaluate filled in. A secret stays as it is written."""
+    if isinstance(value, dict):
+        return {key: _known_in(each, contexts) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_known_in(each, contexts) for each in value]
+    rendered = render(value, contexts)
+    return value if isinstance(rendered, Unknown) else rendered

@@ -1,0 +1,70 @@
+"""The check of a run that has no `verify`."""
+
+import pytest
+from ci.reading import CHECKOUT, usual
+
+PYTHON = {"uses": "actions/setup-python@v7", "with": {"python-version": "${{ matrix.python }}"}}
+
+
+def job(*steps, **more):
+    return {"steps": [CHECKOUT, *({"run": step} if isinstance(step, str) else step for step in steps)], **more}
+
+
+def commands(jobs):
+    return [check.script for each in jobs for check in each.checks]
+
+
+def test_tests_come_first_and_other_work_is_left_out():
+    jobs = {
+        "lint": job("ruff check"),
+        "docs": job("tox -e html"),
+        "test": job("pip install -e .", "pytest", {"name": "Check the docs", "run": "make html"}),
+        "live": job("pytest live", environment="production"),
+        "main": job("pytest slow", **{"if": "github.ref == 'refs/heads/main'"}),
+        "mac": job("pytest mac", **{"runs-on": "macos-15"}),
+        "publish": job("npm test"),
+    }
+    assert commands(usual(jobs)) == ["pytest", "ruff check"]
+
+
+@pytest.mark.parametrize(
+    ("versions", "chosen"),
+    [
+        (["pypy3.11", "3.15", "3.10", "3.12"], "3.12"),
+        (["3.14t", "3.15", "3.14"], "3.14"),
+        ("${{ fromJSON(needs.a.outputs.b) }}", "3.13"),
+    ],
+)
+def test_one_ordinary_linux_leg(versions, chosen):
+    matrix = {"os": ["windows-latest", "ubuntu-latest"], "python": versions}
+    more = {"strategy": {"matrix": matrix}, "runs-on": "${{ matrix.os }}"}
+    jobs = usual({"test": job(PYTHON, "pytest ${{ matrix.os }} ${{ matrix.python }}", **more)})
+    assert commands(jobs) == [f"pytest ubuntu-latest {chosen}"] and jobs[0].setup[0].name == f"Set up Python {chosen}"
+
+
+def test_the_leg_that_also_lints_is_preferred():
+    lint = {"run": "ruff check", "if": "matrix.python == '3.10'"}
+    jobs = usual({"test": job(PYTHON, "pytest", lint, strategy={"matrix": {"python": ["3.13", "3.10"]}})})
+    assert commands(jobs) == ["pytest", "ruff check"]
+
+
+@pytest.mark.parametrize(
+    ("on", "taken"),
+    [
+        ("push", True),
+        ({"pull_request": {"branches": ["ma*"]}}, True),
+        ({"pull_request": {"branches": ["next"]}}, False),
+        ({"pull_request": {"types": ["closed"]}}, False),
+        ({"push": {"tags": ["v*"]}}, False),
+        ({"push": {"branches": ["main"]}}, False),
+        ("pull_request_target", False),
+    ],
+)
+def test_only_workflows_that_judge_pull_requests(on, taken):
+    assert bool(usual({"test": job("pytest")}, on)) is taken
+
+
+def test_a_broken_workflow_and_one_that_calls_itself_hide_no_other():
+    loop = "on: pull_request\njobs: {a: {uses: ./.github/workflows/b.yml}}"
+    files = {".github/workflows/a.yml": "on: [", ".github/workflows/b.yml": loop}
+    assert commands(usual({"test": job("pytest")}, files=files)) == ["pytest"]

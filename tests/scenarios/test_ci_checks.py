@@ -1,0 +1,93 @@
+"""The setup and the check come from CI, and really run."""
+
+import io
+import os
+import platform
+import tarfile
+
+from rig.claude import create
+from rig.hosted import Leg, Machine, failed_run
+from rig.markdown import shown
+from rig.server import Response, Server
+from rig.world import CHECK, FIX
+
+CI = ".github/workflows/ci.yml"
+TOP = "name: CI\non: [push, pull_request]\njobs:\n"
+
+
+def job(key, *steps, more=""):
+    listed = "".join(f"      - {step}\n" for step in ("uses: actions/checkout@v7", *steps))
+    return f"  {key}:\n    runs-on: ubuntu-latest\n{more}    steps:\n{listed}"
+
+
+def test_each_job_has_its_own_setup(world):
+    def own(word):
+        install = f"{{name: Install, run: 'sh install.sh {word}'}}"
+        return job(word, install, f"run: grep -x {word} ~/had && grep -x {word} node_modules/had && {CHECK} -k {word}")
+
+    script = "mkdir -p node_modules; echo $1 > ~/had; echo $1 > node_modules/had\n"
+    world.remote.commit("main", {CI: TOP + own("counts") + own("empty"), "install.sh": script})
+    world.claude.script(FIX)
+    assert world.run(world.comment())["verdict"] == "fixed"
+    body = shown(world.pull["body"])
+    assert "-k empty" in body and "exit 2" not in body and "already" not in body.lower()
+    assert not [call for call in world.github.calls if "/contents/" in call.path]
+
+
+def test_verify_none_takes_nothing_from_ci(world):
+    world.remote.commit("main", {CI: TOP + job("test", f"run: {CHECK}")})
+    world.claude.script(FIX)
+    assert world.run(world.comment(), verify="none")["verdict"] == "unverified" and CHECK not in world.pull["body"]
+
+
+def test_a_computed_leg_in_another_repositorys_workflow(world):
+    world.github.elsewhere["acme/shared/.github/workflows/t.yml"] = (
+        "on: {workflow_call: {inputs: {part: {}}}}\njobs:\n" + job("run", f"run: {CHECK} ${{{{ inputs.part }}}}")
+    )
+    caller = "  test:\n    uses: acme/shared/.github/workflows/t.yml@v1\n    with: {part: '${{ needs.a.outputs.b }}'}\n"
+    world.remote.commit("main", {CI: TOP + caller})
+    leg = Leg("test/run", needs={"a": {"outputs": {"b": "test_cart"}}})
+    event = failed_run(world, leg, *Machine(world, world.folder / "ci", {}).run(leg))
+    world.claude.script(FIX)
+    assert world.run(event)["verdict"] == "fixed"
+
+
+def test_a_step_that_ci_never_reached_is_judged(world):
+    steps = "{name: Test, run: test -e ready}", "{name: Lint, run: '! grep -q print ready'}"
+    world.remote.commit("main", {CI: TOP + job("test", *steps)})
+    world.claude.script(create("ready", "print\n"))
+    assert world.run(world.failed_run())["verdict"] == "failing"
+
+
+def test_a_node_that_the_tool_cache_lacks_is_installed(world):
+    name, archive = f"node-v99.0.0-linux-{'x64' if platform.machine() == 'x86_64' else 'arm64'}.tar.gz", io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w:gz") as files:
+        program, entry = b"#!/bin/sh\necho v99\n", tarfile.TarInfo("node/bin/node")
+        entry.size, entry.mode = len(program), 0o755
+        files.addfile(entry, io.BytesIO(program))
+    served = {"/latest-v99.x/SHASUMS256.txt": f"0  {name}\n".encode(), f"/latest-v99.x/{name}": archive.getvalue()}
+    mirror = Server(lambda request: Response(200, served[request.path]))
+    steps = "{uses: actions/setup-node@v7, with: {node-version: 99}}", f"run: node | grep v99 && {CHECK}"
+    world.remote.commit("main", {CI: TOP + job("test", *steps)})
+    world.claude.script(FIX)
+    ran = world.run(world.comment(), env={"NODEJS_ORG_MIRROR": mirror.url})
+    mirror.close()
+    assert ran["verdict"] == "fixed"
+
+
+def test_a_python_from_the_tool_cache_takes_packages_only_in_the_sandbox(world):
+    cache = world.folder / "cache"
+    root = cache / "Python/3.9.1/x64"
+    (root / "bin").mkdir(parents=True)
+    (root / "bin/python3").symlink_to("/usr/bin/python3")
+    if os.getuid() == 0:  # as on a hosted runner, it is open to all and belongs to someone else
+        for folder in (cache, *root.parents[:2], root, root / "bin"):
+            os.chown(folder, 1000, 1000)
+            folder.chmod(0o777)
+    install = """{name: Install, run: 'echo 1 > $pythonLocation/bin/a; echo 1 > $RUNNER_TOOL_CACHE/b'}"""
+    test = f"run: cat $pythonLocation/bin/a $RUNNER_TOOL_CACHE/b && {CHECK}"
+    steps = "{uses: actions/setup-python@v7, with: {python-version: '3.9'}}", install, test
+    world.remote.commit("main", {CI: TOP + job("test", *steps)})
+    world.claude.script(FIX)
+    assert world.run(world.comment(), env={"RUNNER_TOOL_CACHE": str(cache)})["verdict"] == "fixed"
+    assert not (root / "bin/a").exists() and not (cache / "b").exists()
