@@ -174,12 +174,14 @@ class Machine:
         for path in ("/usr", "/bin", "/lib", "/lib64", "/etc", *self.shown):
             words += ["--ro-bind-try", path, path]
         words += ["--bind", self.folder, self.folder]
-        python = next((Path(entry).parent for entry in self.base["PATH"].split(":") if "/Python/" in entry), None)
-        if python:  # so that what the job installs there is gone afterwards
-            copy = self.folder / f"python-{python.parent.name}"
+        path = self.base["PATH"].split(":")
+        pythons = [Path(entry).parent for entry in path if "/Python/" in entry]
+        nodes = [Path(entry) for entry in path if "/node/" in entry]
+        for folder in (*pythons[:1], *nodes[:1]):  # so that what the job installs there is gone afterwards
+            copy = self.folder / re.sub(r"\W", "-", str(folder))
             if not copy.exists():
-                subprocess.run(["cp", "-a", python, copy], check=True)
-            words += ["--bind", copy, python]
+                subprocess.run(["cp", "-a", folder, copy], check=True)
+            words += ["--bind", copy, folder]
         return words
 
 
