@@ -136,3 +136,22 @@ def test_what_is_generated_or_read_by_the_program_is_neither_offered_nor_changed
     edits = [replace(page, "Old", "New") for page in ("api.md", "system.md", "index.md")]
     refresh(world, [*edits, insert("cli.py", 2, '    """Run."""\n'), documented("cart.py")])
     assert offered(world) == ["cart.py"] and world.remote.changed(world.head) == {"cart.py"}
+
+
+def test_a_project_that_writes_no_doc_comments_gets_its_pages_checked(world):
+    bare = "".join(f"export function f{number}() {{}}\n" for number in range(30))
+    world.remote.commit("main", {"ship.ts": bare})
+    refresh(world)
+    assert "ship.ts" not in offered(world) and "Check README.md" in world.claude.first
+    assert "does not write doc comments in TypeScript" in world.claude.first
+
+
+def test_a_rename_finds_the_page_and_the_comment_that_it_leaves_stale(world):
+    source = "package ship\n\n// Stamps returns the price.\nfunc Stamps() int { return 2 }\n"
+    world.remote.commit("main", {"ship.go": source, "docs/guide.md": "Use `Stamps`.\n"})
+    refresh(world)
+    world.remote.commit("main", {"ship.go": source.replace("func Stamps", "func Postage")})
+    refresh(world, [replace(path, "Stamps", "Postage") for path in ("ship.go", "docs/guide.md")])
+    assert "docs/guide.md:1: `Stamps` does not exist" in world.claude.first and "Go doc" in world.claude.first
+    assert "begins with another name" in world.claude.first
+    assert world.remote.changed(world.head) == {"ship.go", "docs/guide.md"}

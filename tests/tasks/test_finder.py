@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixwright.tasks.docs.finder import survey
+from fixwright.tasks.docs.guard import beyond_docs
+from fixwright.values.change import FileChange
 
 SHOP = {
     "src/shop/__init__.py": "from ._cart import Cart\nfrom .tax import *\n",
@@ -19,11 +21,11 @@ SHOP = {
 
 @pytest.fixture
 def look(tmp_path):
-    def look(files, wanted=lambda path: True, also=()):
+    def look(files, wanted=lambda path: True, also=(), changes=()):
         for path, text in files.items():
             (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / path).write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
-        return survey(tmp_path, [*files, *also], wanted)
+        return survey(tmp_path, [*files, *also], wanted, changes)
 
     return look
 
@@ -44,7 +46,7 @@ def names(found, kind):
 def test_parameters_in_each_style(look, style, section):
     def findings(parameters):
         found = look({"cart.py": f'\n\ndef total({parameters}):\n    """Add up.\n\n    {section}\n    """\n'})
-        assert found.style == style
+        assert found.styles == {"Python": style}
         return [(finding.line, finding.kind, finding.message) for finding in found.findings]
 
     assert findings("items, *, rate=(1, ')')") == findings("items, **options") == []
@@ -128,7 +130,7 @@ def test_only_public_names_need_a_docstring(look):
     found = look(files)
     assert names(found, "missing") == ["Cart", "Cart.add", "fetch", "one", "shown"]
     assert {finding.name: finding.line for finding in found.findings}["fetch"] == 29
-    assert found.style is None
+    assert found.styles == {}
 
 
 def test_markdown_references(look):
@@ -226,6 +228,260 @@ def test_circles_and_odd_bytes(look):
     assert names(look(files), "missing") == ["f"]
 
 
+PUBLIC = {
+    "typescript": (
+        {
+            "src/a.ts": """
+                export const price = (kilos: number) => kilos;
+                export default class Cart {
+                  constructor() {}
+                  add() { function inner() {} }
+                  private hide() {}
+                  #secret() {}
+                  /** Counts. */
+                  @memo()
+                  count() {}
+                }
+                export class Big extends Cart { add() {} }
+                /** Weighs. */
+                export function weigh(a: string): void;
+                export function weigh(a: unknown) {}
+                // A remark.
+                export interface Parcel { size(): number }
+                // @internal
+                export type Inner = 1;
+                function listed() {}
+                function local() {}
+                export { listed };
+            """,
+            **dict.fromkeys(["src/a.test.ts", "examples/a.ts", "dist/a.ts", "a.config.ts"], "export class No {}"),
+        },
+        ["Big", "Cart", "Cart.add", "Parcel", "listed", "price"],
+    ),
+    "commonjs": (
+        {
+            "a.js": """
+                const other = require("other");
+                function Cart() {}
+                Cart.prototype.add = function () {};
+                function local() {}
+                local.prototype.no = function () {};
+                module.exports = { Cart, other };
+                exports.price = function () {};
+                /** Both. */
+                exports.one = exports.two = function () {};
+            """
+        },
+        ["Cart", "Cart.add", "price"],
+    ),
+    "go": (
+        {
+            "a/a.go": """
+                package a
+                // Far away.
+
+                func Price() {}
+                //go:noinline
+                func Fast() {}
+                // Cart holds things.
+                type Cart struct{}
+                func (c *Cart) Add() { type Local int }
+                func (c *Cart) String() string { return "" }
+                type till struct{}
+                func (t till) Open() {}
+                const (
+                    A = 1
+                )
+                var Limit = 2
+            """,
+            "internal/b/b.go": "package b\nfunc No() {}\n",
+            "cmd/main.go": "package main\nfunc No() {}\n",
+        },
+        ["Cart.Add", "Fast", "Limit", "Price"],
+    ),
+    "rust": (
+        {
+            "src/lib.rs": """
+                mod inner;
+                pub use inner::Shown;
+                /// A cart.
+                #[derive(Debug)]
+                pub struct Cart;
+                impl Cart { pub fn add(&self) {} fn hide(&self) {} pub(crate) fn ours(&self) {} }
+                impl Clone for Cart { fn clone(&self) -> Self { Cart } }
+                pub trait Weigh { fn weigh(&self); }
+                #[doc(hidden)]
+                pub mod support { pub fn no() {} }
+                #[doc = include_str!("a.md")]
+                pub fn included() {}
+                mod closed { pub fn no() {} }
+            """,
+            "src/inner.rs": "pub struct Shown;\npub struct Unreachable;\nimpl Unreachable { pub fn no() {} }\n",
+        },
+        ["Cart.add", "Shown", "Weigh", "Weigh.weigh"],
+    ),
+    "java": (
+        {
+            "src/main/java/com/example/Cart.java": """
+                package com.example;
+                public class Cart {
+                  public Cart() {}
+                  public void add() { new Runnable() { public void run() {} }; }
+                  protected void grow() {}
+                  void ours() {}
+                  @Override public int size() { return 0; }
+                  /** Pays. */ @Deprecated public void pay() {}
+                  public interface Till { void open(); }
+                  private static class Inner { public void no() {} }
+                }
+            """
+        },
+        ["Cart", "Cart.Till", "Cart.add", "Cart.grow", "Till.open"],
+    ),
+}
+
+
+@pytest.mark.parametrize("language", PUBLIC)
+def test_each_language_has_its_own_rule_of_what_is_public(look, language):
+    files, expected = PUBLIC[language]
+    assert names(look(files), "missing") == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [
+        (
+            "a.js",
+            "/**\n * @param {{{{a: 1}}}} items What.\n * @param {{number}} [rate=1]\n */\nexport function f({}) {{}}",
+        ),
+        (
+            "a.ts",
+            "/**\n * @param items - What.\n * @param items.a\n * @param rate - How.\n */\nexport const f = ({}) => 1",
+        ),
+        ("a.tsx", "export class A {{\n/** @param items What.\n@param rate How. */\nf({}) {{}} }}"),
+        (
+            "A.java",
+            "public class A {{\n/** @param <T> A.\n * @param items B.\n * @param rate C. */\npublic void f({}) {{}} }}",
+        ),
+    ],
+)
+def test_parameter_tags(look, path, form):
+    def faults(*parameters):
+        listed = ", ".join(f"int {name}" if path.endswith(".java") else name for name in parameters)
+        found = look({path: form.format(listed)}).findings
+        return [finding.message.partition("` ")[2] for finding in found if finding.kind == "signature"]
+
+    assert faults("items", "rate") == faults("items", "_rate") == []
+    assert faults("items") == ["documents `rate`, which it does not take"]
+    assert faults("items", "rate", "tip") == ["leaves `tip` out of its parameters"]
+
+
+def test_a_signature_may_take_more_than_it_names(look):
+    tags = "/**\n * @param a A.\n * @param b B.\n */\n"
+    functions = [
+        "function unpacks(a, { x, y }) {}",
+        "function rest(a, ...args) {}",
+        "function reads(a) { return arguments[1] }",
+        "function overloaded(a: 1): void;\nfunction overloaded(a: 1, b?: 2) {}",
+        "function renamed(c, { x }) {}",
+    ]
+    assert names(look({"a.ts": "".join(f"{tags}export {text}\n" for text in functions)}), "signature") == ["renamed"]
+
+
+def test_go_comments_that_begin_with_another_name(look):
+    source = """
+        package a
+        // Stamps returns the price.
+        func Postage() {}
+        // A ShoppingCart of things.
+        type Basket int
+        // This is fine.
+        func One() {}
+        // Sort the things first.
+        func Two() {}
+        // Deprecated: use One.
+        func Three() {}
+    """
+    assert names(look({"a.go": source}), "signature") == ["Basket", "Postage"]
+
+
+def test_what_the_guard_would_refuse_is_not_reported(look):
+    sources = {
+        "a.ts": "/** @param gone G. */\nexport function keptName() {}\nexport function bare() {}\nlet x: = ;\n",
+        "b.js": "/**\n * @swagger\n * @param gone G.\n */\nexport function route() {}\n",
+        "src/lib.rs": "use clap::Parser;\n#[derive(Parser)]\npub struct Options {\n    a: u8,\n}\n",
+    }
+    for path, text in sources.items():
+        mended = text.replace("gone", "kept").replace("#[derive", "/// Options.\n#[derive")
+        assert beyond_docs(FileChange(path, text.encode(), mended.encode()))
+    assert look({**sources, "README.md": "Call `keptName()`."}).findings == []
+
+
+def test_habits_are_told_for_each_language(look):
+    bare = "".join(f"export function f{number}() {{}}\n" for number in range(30))
+    files = {
+        "a.js": f"/** @param {{number}} gone */\n{bare}",
+        "a.go": "package a\n// A is.\nfunc A() {}\nfunc B() {}\n",
+    }
+    found = look(files)
+    assert (
+        found.uncommented == ["JavaScript"] and found.styles["JavaScript"].startswith("JSDoc") and "Go" in found.styles
+    )
+    assert (names(found, "missing"), names(found, "signature")) == (["B"], ["f0"])
+
+
+SAMPLES = {
+    "ts": (
+        {"package.json": '{"author": {"name": "a"}, "name": "shop"}', "src/a.ts": "// stamps\nexport class Cart {}"},
+        'import {\n  Cart as M,\n  stamps,\n} from "shop"\nimport { theirs } from "other"\nimport * as s from "shop"\n'
+        'import { lost } from "./src/a.js"\nimport { x } from "./yours"\nimport y from "shop/gone"\ns.vat(Cart.empty)',
+        ["Cart.empty", "lost", "s.vat", "shop/gone", "stamps"],
+    ),
+    "go": (
+        {"go.mod": "module a.dev/shop\n", "a.go": "package shop\nfunc Price() {}\n"},
+        'import (\n\t"a.dev/shop"\n\t"a.dev/shop/gone"\n\t"a.dev/other"\n)\nshop.Price(shop.Stamps(), other.Thing())',
+        ["a.dev/shop/gone", "shop.Stamps"],
+    ),
+    "rust": (
+        {"Cargo.toml": '[package]\nname = "my-shop"\n', "src/lib.rs": "pub struct Cart;"},
+        "use my_shop::{self, Cart as Mine, Till};\nuse std::io::Read;\nCart::empty(); // Cart::remark()",
+        ["Cart.empty", "Till"],
+    ),
+    "java": (
+        {"src/Cart.java": "package a.shop; public class Cart { void add() {} void pay() {} }"},
+        "import a.shop.Cart;\nimport a.shop.Till;\nimport java.util.List;\nc.add(); c.pay(); c.wipe(); out.print();",
+        ["Till", "c.wipe"],
+    ),
+}
+
+
+@pytest.mark.parametrize("language", SAMPLES)
+def test_names_and_imports_in_samples(look, language):
+    files, sample, expected = SAMPLES[language]
+    assert names(look({**files, "README.md": f"```{language}\n{sample}\n```\n"}), "reference") == expected
+    assert names(look({"README.md": f"```text\n{sample}\n```\n", **files}), "reference") == []
+
+
+def test_a_bare_name_is_ours_by_its_neighbours_or_by_the_last_refresh(look):
+    code = "export function addItem() {}\nexport function payNow() {}\n"
+    files = {"a.js": code, "docs/api.md": "## addItem()\n## payNow()\n## wipeAll()\n", "docs/b.md": "See `stamps`.\n"}
+    assert names(look(files), "reference") == ["wipeAll"]
+    change = FileChange("a.js", b"export function stamps() {}", code.encode())
+    assert names(look(files, changes=[change]), "reference") == ["stamps", "wipeAll"]
+
+
+def test_scripts_and_make_targets(look):
+    commands = "npm run build\nnpm run bundle -- -w\nyarn add a\npnpm test:unit\nmake lint\nmake check\nmake docs-html"
+    files = {
+        "package.json": '{"scripts": {"build": "tsc"}}',
+        "Makefile": ".PHONY: check\nlint fmt:\n\tgo check\ndocs-%:\n\ttrue\n",
+        "README.md": f"```sh\n{commands}\n```\nWe `make sure of it`.\n",
+        "docs/tutorial.md": "`npm run dev`",
+    }
+    assert names(look(files), "reference") == ["make check", "npm run bundle", "pnpm test:unit"]
+    assert names(look({**files, "package.json": "{"}), "reference") == ["make check"]
+
+
 @settings(derandomize=True, deadline=None, database=None, max_examples=60)
 @given(
     st.lists(
@@ -248,6 +504,7 @@ def test_circles_and_odd_bytes(look):
 )
 def test_any_text_gets_an_answer(tmp_path_factory, text):
     root, paths = tmp_path_factory.mktemp("checkout"), ["p.py", "README.md", "README.rst", ".gitignore"]
+    paths += ["a.ts", "a.js", "a.go", "a.rs", "A.java", "package.json", "Makefile"]
     for path in paths:
         (root / path).write_text(text)
     assert all(f.line > 0 and "\n" not in f.message for f in survey(root, paths, bool).findings)

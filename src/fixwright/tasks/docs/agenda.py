@@ -62,13 +62,15 @@ def find_agenda(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork |
     if not (news.anything or progress.backlog):
         return QUIET
 
-    found = survey(tree.root, tree.paths, scope.may_edit)
+    found = survey(tree.root, tree.paths, scope.may_edit, news.diffs.values())
     findings = _unseen(found, progress)
     changed = list(filter(scope.follows, dict.fromkeys([*progress.changed, *news.diffs, *(theirs or ())])))
     agenda = _choose(findings, changed, _files_in_pull(target, remote.store), surroundings)
     if rolling and (skip := _nothing_to_do(agenda, news, progress, scope)):
         return skip
-    text = _instructions(agenda, found.style, news, scope, tree)
+    # Where no comments are written, the pages are all the documentation that there is.
+    check_pages = news.afresh or (bool(found.uncommented) and not progress.commit)
+    text = "\n".join([*_habits(found), *_instructions(agenda, check_pages, news, scope, tree)])
     if not rolling:
         return FoundWork(text)
     return FoundWork(text, *_progress_after(agenda, found, plan))
@@ -154,22 +156,29 @@ def _nothing_to_do(agenda: Agenda, news: News, progress: Refresh, scope: Refresh
     return FULL if agenda.changed or any(agenda.findings.values()) else QUIET
 
 
-def _instructions(agenda: Agenda, style: str | None, news: News, scope: RefreshScope, tree: Tree) -> str:
+def _habits(found: Survey) -> list[str]:
+    lines = [
+        f"{language} doc comments here are in the {style} style."
+        for language, style in found.styles.items()
+        if language not in found.uncommented
+    ]
+    return lines + [f"This project does not write doc comments in {name}, so add none." for name in found.uncommented]
+
+
+def _instructions(agenda: Agenda, check_pages: bool, news: News, scope: RefreshScope, tree: Tree) -> list[str]:
     lines = []
-    if style:
-        lines.append(f"Docstrings here are in the {style} style.")
     if agenda.chosen:
-        lines.append("Work on these first, in this order:" if news.afresh else "Work on these alone, in this order:")
+        lines.append("Work on these first, in this order:" if check_pages else "Work on these alone, in this order:")
     for path in agenda.chosen:
         if path in agenda.changed:
             lines.append(f"- {path}: {_what_happened(path, scope, tree)}")
         lines += [f"- {path}:{finding.line}: {finding.message}" for finding in agenda.offered(path)]
-    if news.afresh or not agenda.chosen:
+    if check_pages or not agenda.chosen:
         lines.append(f"Check {scope.pages_in_words} against the code.")
     shown = [news.diffs[path] for path in agenda.chosen if path in news.diffs]
     for change in shown:
         lines.append(clip(tree.store.diff([change]).decode(errors="replace"), LONGEST_DIFFS // len(shown)))
-    return "\n".join(lines)
+    return lines
 
 
 def _what_happened(path: str, scope: RefreshScope, tree: Tree) -> str:

@@ -16,10 +16,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class Survey:
-    """The findings, most valuable first, and the docstring style that the repository uses most."""
+    """The findings, most valuable first, and the repository's habits."""
 
     findings: list[Finding]
-    style: str | None
+    styles: dict[str, str]  # for each language, the convention that most of its doc comments follow
+    uncommented: list[str]  # the languages in which the project evidently writes none
 
 
 Fault = tuple[float, str, str]  # a reference's score, the name that identifies it, and the message

@@ -89,7 +89,7 @@ class LinkChecker:
     def _is_ours(self, page: str, target: str, mention: Mention) -> bool:
         """Whether the path is meant to be in this repository, and not in the reader's."""
         top, folders = target.partition("/")[0], self._repository.folders
-        about_us = "/" not in page or bool(_FOR_CONTRIBUTORS.search(page))
+        about_us = is_about_the_project(page)
         if top.startswith("."):
             return False
         if top == target:
@@ -116,6 +116,11 @@ class LinkChecker:
     @cached_property
     def _page_names(self) -> set[str]:
         return self._repository.in_pages(_LABEL) | {posixpath.splitext(name)[0] for name in self._repository.by_name}
+
+
+def is_about_the_project(page: str) -> bool:
+    """Whether the paths and commands in a page are this repository's, and not those of its reader's project."""
+    return "/" not in page or bool(_FOR_CONTRIBUTORS.search(page))
 
 
 def _places(page: str, target: str) -> list[str]:

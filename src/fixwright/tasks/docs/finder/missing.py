@@ -19,7 +19,7 @@ _EXEMPT = re.compile(
 
 def missing_docstrings(repository: Repository, imports: Imports, modules: list[Module]) -> Iterator[Scored]:
     """Names that a package exports or the docs mention come first, then those that the most files use."""
-    exported, mentioned = _exported(imports), repository.in_pages(r"`[\w.~]*?(\w++)[(`]")
+    exported, mentioned = _exported(imports), repository.mentioned
     for module in modules:
         for name, is_exported in _public_names(imports, module, exported):
             for found in _undocumented(imports, module, module.scope, name, None):

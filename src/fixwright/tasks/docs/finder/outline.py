@@ -27,8 +27,9 @@ _FUNCTION_OR_LINE = re.compile(
     rf"|{_LINE}(?:(?![ \t]*+(?:async )?def ){_LINE})*+",
     re.DOTALL,
 )
+_STRING_OR_COMMENT = re.compile(_QUOTED, re.DOTALL)
 _NOT_A_LIBRARY = re.compile(
-    r"(^|/)(t|(\w+_)?tests?|tests?_\w+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|(\w+_)?bench(marks?)?|migrations"
+    r"(^|/)(t|(\w+_)?tests?|tests?[_-][\w-]+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|(\w+_)?bench(marks?)?|migrations"
     r"|tutorials?|notebooks|alembic|extern(als?)?|\.[^/]+)/"
     r"|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|setup|noxfile|fabfile|versioneer)\.py\Z"
 )
@@ -75,8 +76,7 @@ class Module:
 
     @property
     def in_library(self) -> bool:
-        """Whether other code is meant to import this, unlike a test, an example or a script."""
-        return not _NOT_A_LIBRARY.search(self.path)
+        return in_library(self.path)
 
     def walk(self) -> Iterator[Definition]:
         """Every definition outside function bodies."""
@@ -85,6 +85,11 @@ class Module:
             for definitions in scopes.pop().definitions.values():
                 yield from definitions
                 scopes += [item.scope for item in definitions if item.scope]
+
+
+def in_library(path: str) -> bool:
+    """Whether other code is meant to import this, unlike a test or an example. Java's packages do not count."""
+    return not _NOT_A_LIBRARY.search(path.partition("src/main/")[0])
 
 
 def outline(path: str, text: str, ours: bool) -> Module:
@@ -98,6 +103,11 @@ def outline(path: str, text: str, ours: bool) -> Module:
         except (UnreadableError, RecursionError):
             continue
     return Module(path, Scope(), ours=False, open=True)
+
+
+def without_prose(text: str) -> str:
+    """Python source less its comments and its triple-quoted strings."""
+    return _STRING_OR_COMMENT.sub(lambda found: " " if found[0].startswith(("#", '"""', "'''")) else found[0], text)
 
 
 def _without_body(match: re.Match[str]) -> str:

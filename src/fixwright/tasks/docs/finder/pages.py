@@ -1,20 +1,26 @@
 """What a Markdown or reST page refers to, and the anchors that it offers."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from fixwright.ecosystems.documenting import DOC_RULES
+from fixwright.ecosystems.documenting.rules import DocRules
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-# A link's target, a Sphinx document, a span of code, a name that must be importable, or a line of a code block.
-Form = Literal["link", "document", "code", "name", "line"]
+# A link's target, a Sphinx document, a span of code, a name that must be importable, a heading, a line of a code block,
+# or such a line in a language that we read, less its comment.
+Form = Literal["link", "document", "code", "name", "heading", "line", "sample"]
 
 _HTML_LINK = re.compile(r"""<(?:a|img|source)\s[^<>]{0,300}?\b(?:href|src)=["']([^"'<>]*+)["']""")
-_HTML_ANCHOR = re.compile(r"""\b(?:id|name)=["']?([\w.:-]++)|\{:? ?#([\w.:-]++)|^\(([\w.:-]++)\)=""", re.MULTILINE)
+_HTML_ANCHOR = re.compile(r"""\b(?:id|name)=["']?([\w.:+$-]++)|\{:? ?#([\w.:-]++)|^\(([\w.:-]++)\)=""", re.MULTILINE)
 _EXPANDS = re.compile(r"^ *+(?::::|--8<--|\[\[autodoc|\{[%!]|\{\{|`{3}\{|import )", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---$", re.DOTALL | re.MULTILINE)
 _PYTHON_ROLES = r"(?:py:)?(?:class|func|meth|mod|attr|exc|data|obj)"
@@ -35,6 +41,10 @@ _IMAGINED = re.compile(
     re.I,
 )
 PLACEHOLDER = re.compile(r"(?<![a-z])(foo|bar|baz|my|your|some|xx+|xyz|path/to|name\b|new[_-])|[a-z]?X{2}", re.I)
+COMPOUND = re.compile(r"[a-z\d][A-Z]|[a-z\d]_[a-z]|[A-Z]{2}[a-z]{2}")  # in a name that cannot be a plain word
+_FENCES = {"", *(fence for rules in DOC_RULES for fence in rules.fences.split())}
+_IMPORTS = {pattern: rules for rules in DOC_RULES for pattern in rules.imports}
+_REMARK = re.compile(r"(?:^|\s)(?://|# |/\*).*|^\s*+\*(?: .*|/)")
 
 
 class Mention(NamedTuple):
@@ -44,6 +54,7 @@ class Mention(NamedTuple):
     text: str
     line: int
     passage: str
+    language: str = ""  # that of a line's code block, if it says
 
     @property
     def before(self) -> str:
@@ -62,6 +73,25 @@ class Mention(NamedTuple):
     def is_imagined(self) -> bool:
         """Whether it belongs to an example, or to the reader's own project."""
         return bool(_IMAGINED.search(self.before))
+
+
+class Sample:
+    """All the source code that a page shows, as one text."""
+
+    def __init__(self, mentions: list[Mention]) -> None:
+        shown = [item for item in mentions if item.form == "line" and item.language in _FENCES and len(item.text) < 300]
+        self.lines = [item._replace(form="sample", text=_REMARK.sub("", item.text)) for item in shown]
+        self.text = "\n".join(line.text for line in self.lines)
+        self._starts = list(accumulate((len(line.text) + 1 for line in self.lines), initial=0))
+
+    def mention_at(self, offset: int) -> Mention:
+        return self.lines[bisect(self._starts, offset) - 1]
+
+    def imports(self) -> Iterator[tuple[DocRules, re.Match[str]]]:
+        """Each import statement, with the rules of its language."""
+        for pattern, rules in _IMPORTS.items():
+            for statement in re.finditer(pattern, self.text):
+                yield rules, statement
 
 
 @dataclass
@@ -99,7 +129,13 @@ def _markdown(text: str) -> PageOutline:
         mentions += _mentions(token, lines)
         if token.type == "heading_open":
             anchors |= _heading_anchors(tokens[index + 1])
+            mentions.append(_heading(tokens[index + 1], lines))
     return PageOutline(mentions, anchors if anchors and not _EXPANDS.search(text) else None)
+
+
+def _heading(heading: "Token", lines: list[str]) -> Mention:
+    start = heading.map[0] if heading.map else 0
+    return Mention("heading", re.sub(r"[`\\]", "", heading.content), start + 1, "\n".join(lines[start : start + 3]))
 
 
 def _heading_anchors(heading: "Token") -> set[str]:
@@ -110,10 +146,13 @@ def _heading_anchors(heading: "Token") -> set[str]:
 
 def _mentions(block: "Token", lines: list[str]) -> Iterator[Mention]:
     start, end = block.map or (0, 0)
-    if block.type == "fence":
+    if block.type == "fence" and block.info.strip() == "{eval-rst}":
+        yield from (item._replace(line=item.line + start + 1) for item in _restructured(block.content))
+    elif block.type == "fence":
         intro = "\n".join(lines[max(start - 3, 0) : start])
+        language = re.split(r"[^\w-]", block.info.strip().lower())[0]
         for number, row in enumerate(block.content.split("\n"), start + 2):
-            yield Mention("line", row, number, intro)
+            yield Mention("line", row, number, intro, language)
     found = [item for token in (*(block.children or ()), block) for item in _targets(token)]
     rows, passage = lines[start:end][:200], "\n".join(lines[start:end])[:2000]
     for form, target in dict.fromkeys(found):

@@ -4,15 +4,19 @@ import posixpath
 import re
 import stat
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from fixwright.tasks.docs.finder.outline import Module, outline
+from fixwright.ecosystems.documenting import doc_rules
+from fixwright.ecosystems.languages import is_test, parse
+from fixwright.tasks.docs.finder.declarations import DeclarationReader, SourceFile
+from fixwright.tasks.docs.finder.outline import Module, in_library, outline, without_prose
 from fixwright.tasks.docs.finder.pages import PageOutline, read_page
 from fixwright.tasks.docs.guard.edits import decoded
 from fixwright.tasks.docs.guard.generated import says_it_is_generated
-from fixwright.tasks.docs.guard.names import documentable, is_prose
+from fixwright.tasks.docs.guard.names import documentable, is_prose, left_alone
+from fixwright.values.change import FileChange
 
 _LARGEST_FILE = 2_000_000
 _PAGES = (".md", ".markdown", ".mdx", ".rst")
@@ -22,12 +26,18 @@ _WORD_BYTES = bytes(byte if re.match(rb"[\w\x80-\xff]", bytes([byte])) else 32 f
 class Repository:
     """A checkout, read once."""
 
-    def __init__(self, root: Path, paths: Sequence[str]) -> None:
+    def __init__(self, root: Path, paths: Sequence[str], changes: Iterable[FileChange] = ()) -> None:
+        """`changes` are those to the code since the last refresh."""
         self.root, self.files = root, frozenset(paths)
         self.folders = {"."}
         self.opaque: set[str] = set()  # links and submodules: anything may lie behind them
         self.pages: dict[str, str] = {}
         self.modules: dict[str, Module] = {}
+        self.sources: dict[str, SourceFile] = {}  # in the other languages that we read, tests aside
+        self.declared: set[str] = set()  # the names that all those declare
+        self.former_names = {name for change in changes for name in _names_in(change.path, change.before or b"")}
+        self.package_words: dict[str, set[bytes]] = {}  # those in the code of each package that files name themselves
+        self._code_words: set[bytes] = set()
         self._words = Counter[bytes]()  # in how many files, prose aside, each word appears
         self._outlines: dict[str, PageOutline] = {}
         for path in sorted(paths):
@@ -51,13 +61,29 @@ class Repository:
     def _take_in(self, path: str, content: bytes) -> None:
         if path in self.opaque or b"\0" in content[:8000]:
             return
-        if path.lower().endswith(_PAGES):
+        if reader := _reader(path, content):
+            self._take_in_source(reader.source_file(path, _is_ours(path, decoded(content))), _words_of(reader.code()))
+        elif path.endswith(".py"):
+            self._take_in_module(path, decoded(content))
+        elif path.lower().endswith(_PAGES):
             self.pages[path] = decoded(content)
         elif not is_prose(path):
-            self._words.update(set(content.translate(_WORD_BYTES).split()))
-        if path.endswith(".py"):
-            text = decoded(content)
-            self.modules[path] = outline(path, text, documentable(path) and not says_it_is_generated(text))
+            self._words.update(_words_of(content))
+
+    def _take_in_module(self, path: str, text: str) -> None:
+        module = self.modules[path] = outline(path, text, _is_ours(path, text))
+        self._words.update(_words_of(without_prose(text).encode()))
+        if module.in_library:
+            self.declared.update(item.short_name for item in module.walk())
+
+    def _take_in_source(self, source: SourceFile, words: set[bytes]) -> None:
+        self.sources[source.path] = source
+        self._words.update(words)
+        self._code_words |= words
+        if source.package:
+            self.package_words.setdefault(source.package, set()).update(words)
+        if in_library(source.path):
+            self.declared.update(source.members, (item.short_name for item in source.declarations))
 
     def page(self, path: str) -> PageOutline:
         if path not in self._outlines:
@@ -69,8 +95,22 @@ class Repository:
         return {found for text in self.pages.values() for found in re.findall(pattern, text)}
 
     def uses(self, name: str) -> int:
-        """How many files other than prose hold this word."""
+        """How many files other than prose hold this word. The comments of `sources` and `modules` do not count."""
         return self._words[name.encode(errors="replace")]
+
+    def in_code(self, name: str, package: str = "") -> bool:
+        """Whether `sources`, or one package of them, have this word outside comments."""
+        words = self.package_words[package] if package else self._code_words
+        return _words_of(name.encode(errors="replace")) <= words
+
+    @staticmethod
+    def is_own_library(path: str) -> bool:
+        return in_library(path) and not left_alone(path)
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        """The names that pages write as code."""
+        return self.in_pages(r"`[\w.:#~]*?(\w++)[(`]")
 
     def exists(self, path: str) -> bool:
         parts = path.split("/")
@@ -111,3 +151,32 @@ class Repository:
             sound = [line for line in lines if re.fullmatch(r"!?[\w./*-]+", line) and line.count("*") < 5]
             found[path.removesuffix(".gitignore")] = GitIgnoreSpec.from_lines(sound).match_file
         return found
+
+
+def _words_of(content: bytes) -> set[bytes]:
+    return set(content.translate(_WORD_BYTES).split())
+
+
+def _is_ours(path: str, text: str) -> bool:
+    return documentable(path) and not says_it_is_generated(text)
+
+
+def _reader(path: str, content: bytes) -> DeclarationReader | None:
+    """The text is parsed in the form that the guard parses, so that both find the same errors."""
+    rules = doc_rules(path)
+    if not rules or not rules.declarations or is_test(path) or ".min." in path:
+        return None
+    parsed = parse(path, f"{decoded(content)}\n\n".encode())
+    return DeclarationReader(parsed, rules) if parsed else None
+
+
+def _names_in(path: str, content: bytes) -> list[str]:
+    if not in_library(path):
+        return []
+    if path.endswith(".py"):
+        return [item.short_name for item in outline(path, decoded(content), ours=False).walk()]
+    reader = _reader(path, content)
+    if not reader:
+        return []
+    source = reader.source_file(path, ours=False)
+    return [*source.members, *(item.short_name for item in source.declarations)]

@@ -1,20 +1,13 @@
 """Docstrings whose parameters no longer match the signature."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Literal
 
 from fixwright.tasks.docs.finder.findings import Finding, Scored
 from fixwright.tasks.docs.finder.outline import Definition, Module
 
-_STYLES = {
-    "NumPy": re.compile(r"\n[ \t]*+(?:Parameters|Returns|Yields|Raises) *+\n[ \t]*+---"),
-    "Google": re.compile(r"\n[ \t]*+(?:Args|Arguments|Parameters|Returns|Yields|Raises): *+\n"),
-    "Sphinx": re.compile(r":(?:param |returns?:|rtype:|raises? )"),
-    "Epydoc": re.compile(r"@(?:param |returns?:|rtype:)"),
-}
 _HEADING = r"(?:Keyword |Other )?(?:Args|Arguments|Parameters|Params)"
 # What shows that a docstring lists parameters in a style. One docstring may mix them.
 _LISTS: dict[Literal["google", "numpy", "sphinx"], re.Pattern[str]] = {
@@ -26,16 +19,6 @@ _NAMES = re.compile(r"(?:- )?([\w*\\`]++(?:, ?[\w*\\`]++)*+)(?: ?\(.*)?")
 _NOT_PARAMETERS = re.compile(r"[A-Z][a-z]+|None|\d\w*|_+|self|cls|m(?:eta)?cl?s|k?w?args|kwds?")
 # Any other decorator may add, remove or rename parameters.
 _KEEPS_SIGNATURE = re.compile(r"(\w+\.)*(\w*method|\w*cache|\w*contextmanager|override|final|setter)")
-
-
-def usual_style(modules: list[Module]) -> str | None:
-    """The convention that the most docstrings follow."""
-    styles = Counter[str]()
-    for module in modules:
-        for definition in module.walk():
-            shown = [style for style, sign in _STYLES.items() if sign.search(definition.docstring or "")]
-            styles.update(shown[:1])
-    return styles.most_common(1)[0][0] if styles else None
 
 
 def stale_parameters(module: Module) -> Iterator[Scored]:
@@ -56,15 +39,22 @@ def _compare(module: Module, definition: Definition, function: Definition) -> It
     public = module.in_library and not re.search(r"(^|\.)_(?!_)", definition.name)
     if not gone and (not public or _is_wrapped(function) or _has_own_list(definition, module)):
         return
+    yield from parameter_faults(module.path, definition.line, definition.name, gone, left_out, public)
+
+
+def parameter_faults(
+    path: str, line: int, name: str, gone: list[str], left_out: list[str], public: bool
+) -> Iterator[Scored]:
+    """The finding, in any language, if a comment documents parameters that are `gone` or leaves others out."""
     faults = []
     if gone:
         faults.append(f"documents {_some(gone)}, which it does not take")
     if left_out:
         faults.append(f"leaves {_some(left_out)} out of its parameters")
     if faults:
-        message = f"`{definition.name}` {', and '.join(faults)}"
+        message = f"`{name}` {', and '.join(faults)}"
         score = (6 if gone else 1) + 2 * public
-        yield score, Finding(module.path, definition.line, "signature", definition.name, message)
+        yield score, Finding(path, line, "signature", name, message)
 
 
 def _left_out(function: Definition, text: str) -> list[str]:
@@ -77,12 +67,18 @@ def _left_out(function: Definition, text: str) -> list[str]:
 
 
 def _gone(function: Definition, listed: list[str], left_out: list[str]) -> list[str]:
-    """Where the function may take more than its signature shows, only a near miss counts."""
+    """Where the function may take more than its signature shows, only a near miss or a displaced name counts."""
     taken = [name.lstrip("*") for name in function.parameters]
     gone = [name for name in listed if name not in taken and not _NOT_PARAMETERS.fullmatch(name)]
     if any(name[0] == "*" for name in function.parameters) or (_is_wrapped(function) and not left_out):
-        return [name for name in gone if get_close_matches(name, left_out, cutoff=0.8)]
+        replaced = displaced(gone, listed, [name for name in taken if name not in ("self", "cls")], left_out)
+        return [name for name in gone if name in replaced or get_close_matches(name, left_out, cutoff=0.8)]
     return gone
+
+
+def displaced(gone: list[str], listed: list[str], parameters: Sequence[str], left_out: list[str]) -> list[str]:
+    """The documented names in whose place the signature has an undocumented one."""
+    return [name for name, taken in zip(listed, parameters, strict=False) if name in gone and taken in left_out]
 
 
 def _is_wrapped(function: Definition) -> bool:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Hashable, Iterator
 
+from fixwright.ecosystems.documenting.lexers import CODE, COMMENT, SPACE, TEXT
+from fixwright.ecosystems.documenting.rules import DocRules, Spacing
 from fixwright.ecosystems.languages import grammar_of
 from fixwright.tasks.docs.guard import python
 from fixwright.tasks.docs.guard.directives import directives
-from fixwright.tasks.docs.guard.languages import CommentRules, Spacing
-from fixwright.tasks.docs.guard.lexers import CODE, COMMENT, SPACE, TEXT
 from fixwright.tasks.docs.guard.pieces import Piece, by_grammar, by_lexer, of_yaml
 
 _SHEBANG = re.compile(rb"\A#!(?!\[)[^\n]*")  # the kernel reads it byte for byte
 _OPERATORS, _DELIMITERS = frozenset("+-*/%=<>!&|^~?:."), frozenset("()[]{},;\n")
 
 
-def code_of(path: str, source: bytes, rules: CommentRules) -> list[tuple[Hashable, int]]:
+def code_of(path: str, source: bytes, rules: DocRules) -> list[tuple[Hashable, int]]:
     """Each item comes with its line. Raises `UnreadableError`."""
     kept: list[tuple[Hashable, int]] = [(line, 1) for line in _SHEBANG.findall(source)]
     if rules.reader == "python":
@@ -29,7 +29,7 @@ def code_of(path: str, source: bytes, rules: CommentRules) -> list[tuple[Hashabl
     return [*kept, *_tokens(text, pieces, rules), *directives(pieces, rules)]
 
 
-def passages_of(source: bytes, rules: CommentRules) -> list[str]:
+def passages_of(source: bytes, rules: DocRules) -> list[str]:
     """The stretches whose comments a program reads or shows."""
     text = source.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
     if not re.search(rules.passages_if, text):
@@ -37,7 +37,7 @@ def passages_of(source: bytes, rules: CommentRules) -> list[str]:
     return [found[0] for found in re.finditer(rules.passages, text, re.MULTILINE)]
 
 
-def _tokens(text: str, pieces: list[Piece], rules: CommentRules) -> Iterator[tuple[Hashable, int]]:
+def _tokens(text: str, pieces: list[Piece], rules: DocRules) -> Iterator[tuple[Hashable, int]]:
     preamble, block = re.compile(rules.preamble), re.compile(rules.block)
     previous, line, offset = "", 1, 0
     gap: list[Piece] = []

@@ -5,18 +5,17 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 
-from fixwright.tasks.docs.guard.languages import ANY_LANGUAGE, AT_THE_TOP, CommentRules
-from fixwright.tasks.docs.guard.lexers import CODE, COMMENT, SPACE, TEXT
+from fixwright.ecosystems.documenting.lexers import CODE, COMMENT, SPACE, TEXT
+from fixwright.ecosystems.documenting.other import ANY_LANGUAGE, AT_THE_TOP
+from fixwright.ecosystems.documenting.rules import DocRules
 from fixwright.tasks.docs.guard.pieces import Piece
 
 _MARK = r"(?:\A\W{1,8}|[#;] ?|// ?)"
 
 
-def directives(pieces: Sequence[Piece], rules: CommentRules) -> Iterator[tuple[Hashable, int]]:
+def directives(pieces: Sequence[Piece], rules: DocRules) -> Iterator[tuple[Hashable, int]]:
     """Each comment that is code, with all that decides what it acts on, and its line."""
-    on_a_line = re.compile(f"{_MARK}(?:{ANY_LANGUAGE.line_directives}|{rules.line_directives})")
-    first_words = f"{_MARK}(?:{ANY_LANGUAGE.directives}|{rules.directives})"
-    in_place = re.compile(f"{first_words}|{ANY_LANGUAGE.code_comments}|{rules.code_comments}", re.MULTILINE)
+    on_a_line, in_place = _patterns(rules)
     lines = list(accumulate((piece.text.count("\n") for piece in pieces), initial=1))
     code_on = _tokens_on_each_line(pieces, lines)
 
@@ -39,6 +38,17 @@ def directives(pieces: Sequence[Piece], rules: CommentRules) -> Iterator[tuple[H
         elif in_place.search(text):
             # A type comment for a function or a module must come before its docstring.
             yield (place, after_docstring and "type:" in text), line
+
+
+def is_directive(comment: str, rules: DocRules) -> bool:
+    return any(pattern.search(comment) for pattern in _patterns(rules))
+
+
+def _patterns(rules: DocRules) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Comments that act on a line, and those that act from their place in the code."""
+    on_a_line = re.compile(f"{_MARK}(?:{ANY_LANGUAGE.line_directives}|{rules.line_directives})")
+    first_words = f"{_MARK}(?:{ANY_LANGUAGE.directives}|{rules.directives})"
+    return on_a_line, re.compile(f"{first_words}|{ANY_LANGUAGE.code_comments}|{rules.code_comments}", re.MULTILINE)
 
 
 def _tokens_on_each_line(pieces: Sequence[Piece], lines: list[int]) -> Counter[int]:

@@ -3,11 +3,12 @@
 import re
 from itertools import zip_longest
 
+from fixwright.ecosystems.documenting import doc_rules
+from fixwright.ecosystems.documenting.rules import DocRules, Spacing
 from fixwright.tasks.docs.guard.code import code_of, passages_of
 from fixwright.tasks.docs.guard.docstrings import DocstringReads, changed_shown_docstring
 from fixwright.tasks.docs.guard.front_matter import front_matter_fault
 from fixwright.tasks.docs.guard.generated import generated_regions, says_it_is_generated
-from fixwright.tasks.docs.guard.languages import CommentRules, Spacing, comment_rules
 from fixwright.tasks.docs.guard.names import is_prose, left_alone
 from fixwright.tasks.docs.guard.pieces import UnreadableError
 from fixwright.values.change import EXECUTABLE, REGULAR, FileChange
@@ -72,7 +73,7 @@ def _wrong_docstring(change: FileChange) -> str | None:
 
 def code_fault(change: FileChange) -> str | None:
     """Why the change may alter what the file does, as words that follow its name."""
-    rules = comment_rules(change.path)
+    rules = doc_rules(change.path)
     if is_prose(change.path):
         return _changed_code(change, rules) if rules else None
     if rules is None:
@@ -84,7 +85,7 @@ def code_fault(change: FileChange) -> str | None:
     return _changed_code(change, rules)
 
 
-def _changed_code(change: FileChange, rules: CommentRules) -> str | None:
+def _changed_code(change: FileChange, rules: DocRules) -> str | None:
     before, after = change.before or b"", change.after or b""
     if rules.spacing is Spacing.EXACT and b"\r\n" in after and b"\n" in before and b"\r\n" not in before:
         return "would gain CRLF line endings, which can change its meaning: end lines with LF"

@@ -2,7 +2,7 @@
 
 import re
 
-from fixwright.tasks.docs.guard.languages import comment_rules
+from fixwright.ecosystems.documenting import doc_rules
 
 _PROSE = re.compile(r"\.(md|markdown|mdx|rst|rest|adoc|asciidoc|txt)\Z|(^|/)(readme|contributing)\Z", re.I)
 _PROSE_END = r"([-_.][\w.-]{0,40})?(\.(md|markdown|mdx|rst|rest|adoc|asciidoc|txt))\Z"
@@ -62,4 +62,4 @@ def left_alone(path: str) -> str | None:
 
 def documentable(path: str) -> bool:
     """Whether, by its name alone, a docs task could edit this file."""
-    return (is_prose(path) or comment_rules(path) is not None) and not left_alone(path)
+    return (is_prose(path) or doc_rules(path) is not None) and not left_alone(path)

@@ -8,9 +8,9 @@ from collections.abc import Hashable, Iterator
 from importlib.util import decode_source
 from itertools import accumulate, pairwise
 
+from fixwright.ecosystems.documenting.lexers import CODE, TEXT
+from fixwright.ecosystems.documenting.rules import DocRules
 from fixwright.tasks.docs.guard.directives import directives
-from fixwright.tasks.docs.guard.languages import CommentRules
-from fixwright.tasks.docs.guard.lexers import CODE, TEXT
 from fixwright.tasks.docs.guard.pieces import Piece, UnreadableError, around
 
 _FILENAME = "<repository>"
@@ -26,7 +26,7 @@ def parse(text: str | bytes) -> ast.Module:
         raise UnreadableError(str(error).replace(f"{_FILENAME}, ", "") or "it is nested too deeply") from error
 
 
-def code_of(source: bytes, rules: CommentRules) -> list[tuple[Hashable, int]]:
+def code_of(source: bytes, rules: DocRules) -> list[tuple[Hashable, int]]:
     """The nodes of the tree less docstrings, then the comments that are code, each with its line."""
     try:
         text = decode_source(source)

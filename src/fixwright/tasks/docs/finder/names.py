@@ -1,0 +1,215 @@
+"""Names that a page uses as this project's own, and that the code lacks.
+
+A name in a page may be anyone's. It is ours if the code declared it at the last refresh, or if it is written as a
+member of one of our types or packages. It seems ours if the names in the same position on that page are, if it begins
+like a family of our types, or if the README calls it a function. The model is told which.
+"""
+
+import builtins
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fixwright.tasks.docs.finder.declarations import TYPES
+from fixwright.tasks.docs.finder.findings import Fault
+from fixwright.tasks.docs.finder.imports import Imports, Located, Unresolved
+from fixwright.tasks.docs.finder.pages import COMPOUND, PLACEHOLDER, Mention, Sample
+from fixwright.tasks.docs.finder.repository import Repository
+from fixwright.tasks.docs.finder.samples import ImportChecker
+
+_WORD = r"[A-Za-z_$][\w$]*+"
+_CHAIN = re.compile(
+    rf"(?<![\w$/-])(?P<lead>[.@]|new )?(?P<path>{_WORD}(?:(?:\.|::|#){_WORD})*+)(?P<call>!?\()?(?![/-])"
+)
+_ONE_NAME = re.compile(r"(?:new )?[\w$.:#@]++!?(?:<[^<>]*+>)?(?:\(.*)?")
+_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`""")
+# Where a sample brings in a name of its own.
+_BRINGS_IN = re.compile(
+    r"\b(?:def|function\*?|func(?: \([^()]*+\))?|fn|class|struct|interface|type|enum|trait|const|let|mut|var|as)"
+    rf" ({_WORD})"
+    rf"|(?<![\w$])({_WORD})(?= ?:?=(?!=)|\??: |\([^()]*+\)(?: throws [\w, ]++| )?\{{|\)? =>)|[\"'`]({_WORD})[\"'`]"
+)
+_UNPACKS = re.compile(
+    r"\b(?:const|let|var) [\[{(]([^=]{1,300}+)=(?! ?require)|(?m:^ *+(?:>>> )?(?:from \S+ )?import (.*))"
+)
+_NOT_AN_ATTRIBUTE = re.compile(
+    r"py[ci]?|[cm]?[jt]sx?|go|rs|java|class|json|toml|ya?ml|xml|ini|cfg|conf|txt|md|rst|html|log|sh|exe|org|com|io|dev"
+)
+_KIND = r"(?:function|class|method|helper|decorator)\b"
+_DECLARATION = r"\.\. (?:py:)?(?:class|function|method|attribute|data|exception|module):: ([\w.]++)"
+_FEWEST_NEIGHBOURS, _OUR_SHARE = 2, 0.75
+_FAMILY = 4  # so many types that begin with one word make it ours
+
+
+class NameUse(NamedTuple):
+    """One name in a page, with the names that lead to it, as in `a.b.name`."""
+
+    path: tuple[str, ...]
+    position: str  # names in the same position, such as headings or the calls on one object, tend to have one origin
+    mention: Mention
+
+
+class NameChecker:
+    def __init__(self, repository: Repository, imports: Imports, packages: ImportChecker) -> None:
+        self._repository, self._imports, self._packages = repository, imports, packages
+
+    def import_faults(self, dotted: str, mention: Mention) -> Iterator[Fault]:
+        """For a name that the page says Python can import."""
+        if not all(map(str.isidentifier, dotted.split("."))) or dotted.partition(".")[0] in sys.stdlib_module_names:
+            return
+        if not self._is_excused(dotted, mention) and self._is_absent_from_library(dotted):
+            yield 6, dotted, f"`{dotted}` does not exist in the code"
+
+    def faults(self, page: str, sample: Sample) -> Iterator[tuple[Mention, Fault]]:
+        """For the names in a page's spans of code, headings and samples."""
+        uses = [use for mention in (*self._repository.page(page).mentions, *sample.lines) for use in _uses(mention)]
+        theirs, aliases = self._brought_in(sample)
+        our_positions = self._our_positions(uses, theirs)
+        for use in uses:
+            name, dotted = use.path[-1], ".".join(use.path)
+            if not self._is_absent(use.path) or self._is_excused(dotted, use.mention):
+                continue
+            if name in self._repository.former_names or (name not in theirs and self._is_ours(use, aliases, theirs)):
+                yield use.mention, (5, dotted, f"`{dotted}` does not exist in the code")
+            elif name not in theirs and self._seems_ours(page, use, use.position in our_positions):
+                yield use.mention, (3, dotted, f"`{dotted}` is not in the code; leave it if it is another project's")
+
+    def _brought_in(self, sample: Sample) -> tuple[set[str], set[str]]:
+        """The names that the samples define or take from other projects, and those that they give to our packages."""
+        theirs = {"".join(groups) for groups in _BRINGS_IN.findall(sample.text)}
+        theirs.update(re.findall(_WORD, " ".join(map("".join, _UNPACKS.findall(sample.text)))))
+        aliases = set()
+        for rules, statement in sample.imports():
+            bound = statement.groupdict()
+            if self._packages.is_ours(bound["source"], rules):
+                aliases.add(bound.get("alias") or bound["source"])
+            else:
+                theirs.update(re.findall(_WORD, statement[0]))
+        return theirs, aliases
+
+    def _our_positions(self, uses: list[NameUse], theirs: set[str]) -> set[str]:
+        """The positions in which most names are ones that our code declares."""
+        names = defaultdict(set)
+        for use in uses:
+            name = use.path[-1]
+            if use.position and (name in self._repository.declared or name not in theirs):
+                names[use.position].add(name)
+        found = set()
+        for position, neighbours in names.items():
+            ours = len(neighbours & self._repository.declared)
+            if ours >= max(_FEWEST_NEIGHBOURS, _OUR_SHARE * (len(neighbours) - 1)):
+                found.add(position)
+        return found
+
+    def _is_absent(self, path: tuple[str, ...]) -> bool:
+        if path[1:] and _NOT_AN_ATTRIBUTE.fullmatch(path[-1]):
+            return False
+        return not all(map(self._repository.uses, re.findall(r"\w+", path[-1])))
+
+    def _is_ours(self, use: NameUse, aliases: set[str], theirs: set[str]) -> bool:
+        """Whether it is written as a member of one of our types or packages."""
+        first, *rest = use.path
+        if not rest:
+            return False
+        if first in self._classes:
+            return all(self._imports.member(owner, rest) is Unresolved.ABSENT for owner in self._classes[first])
+        if first in self._imports.importable:
+            return self._is_absent_from_library(".".join(use.path))
+        return len(rest) == 1 and (first in aliases or (first in self._owners and first not in theirs))
+
+    def _seems_ours(self, page: str, use: NameUse, has_company: bool) -> bool:
+        first = use.path[0]
+        if use.path[1:]:
+            return has_company and first not in self._classes and first not in self._imports.importable
+        if hasattr(builtins, first) or use.mention.is_imagined:
+            return False
+        if COMPOUND.search(first) and self._type_families[_first_word(first)] >= _FAMILY:
+            return True
+        if COMPOUND.search(first) and has_company:
+            # Samples call the reader's functions too, and a passage with a link may be about another project.
+            if use.position == "sample ":
+                return _is_readme(page)
+            return use.mention.form != "code" or "](http" not in use.mention.before + use.mention.after
+        return _is_said_to_be_ours(page, first, use.mention)
+
+    def _is_excused(self, dotted: str, mention: Mention) -> bool:
+        return mention.is_past or bool(PLACEHOLDER.search(dotted)) or dotted.rpartition(".")[2] in self._described
+
+    def _is_absent_from_library(self, dotted: str) -> bool:
+        """The name must start in a package that the repository offers, and not in one of its examples."""
+        places = self._imports.importable.get(dotted.partition(".")[0], ())
+        offered = any(not re.search(r"(^|/)(examples?|tests?|t|docs?\w*|samples?)(/|\Z)", place) for place in places)
+        return offered and self._imports.resolve(dotted) is Unresolved.ABSENT
+
+    @cached_property
+    def _type_families(self) -> Counter[str]:
+        """How many of our types begin with each word."""
+        return Counter(_first_word(name) for name in {*self._owners, *self._classes} if name[:1].isupper())
+
+    @cached_property
+    def _owners(self) -> set[str]:
+        """The public types and the packages of the parsed files."""
+        found = set()
+        for source in self._repository.sources.values():
+            if self._repository.is_own_library(source.path):
+                found.add(source.package)
+                found.update(item.short_name for item in source.declarations if item.is_public and item.kind in TYPES)
+        return found
+
+    @cached_property
+    def _classes(self) -> dict[str, list[Located]]:
+        found: dict[str, list[Located]] = defaultdict(list)
+        for module in self._repository.modules.values():
+            for name, definitions in module.scope.definitions.items():
+                if definitions[-1].scope:
+                    found[name].append((module, definitions[-1]))
+        return found
+
+    @cached_property
+    def _described(self) -> set[str]:
+        """Names that the docs describe by hand, which a cross-reference may point at."""
+        return {name.rpartition(".")[2] for name in self._repository.in_pages(_DECLARATION)}
+
+
+def _uses(mention: Mention) -> Iterator[NameUse]:
+    if mention.form == "sample":
+        chains = list(_CHAIN.finditer(_STRING.sub('""', mention.text)))
+    elif mention.form in ("code", "heading", "name") and _ONE_NAME.fullmatch(mention.text):
+        chains = list(_CHAIN.finditer(mention.text))[:1]
+    else:
+        return
+    for chain in chains:
+        path = tuple(re.findall(_WORD, chain["path"]))
+        yield NameUse(path[:1], _position(chain, mention.form, len(path) == 1), mention)
+        for count in range(2, len(path) + 1):
+            yield NameUse(path[:count], f"member of {path[count - 2]}", mention)
+
+
+def _position(chain: re.Match[str], form: str, stands_alone: bool) -> str:
+    """That of a chain's first name. Blank if it has no neighbours to be judged by."""
+    first, lead = re.split(r"[.:#]", chain["path"])[0], chain["lead"] or ""
+    is_called = stands_alone and bool(chain["call"])
+    if form == "sample" and not is_called:
+        return ""
+    if not lead and not COMPOUND.search(first):
+        return ""
+    return f"{form} {lead}" if form == "sample" else f"{form} {first[0].isupper()}"
+
+
+def _is_readme(page: str) -> bool:
+    return page.lower().startswith("readme")
+
+
+def _first_word(name: str) -> str:
+    return re.split(r"(?<=[a-z\d])(?=[A-Z])", name)[0]
+
+
+def _is_said_to_be_ours(page: str, name: str, mention: Mention) -> bool:
+    """Whether the README speaks of a bare name as this project's function or class."""
+    if mention.form != "code" or mention.text.partition("(")[0] != name or not _is_readme(page):
+        return False
+    is_labelled = re.search(rf"{_KIND} `+\Z", mention.before) or re.match(rf"`+ {_KIND}", mention.after)
+    return mention.text.endswith(")") or bool(is_labelled)
