@@ -45,13 +45,13 @@ def draw(options, chance):
 
 
 def one_of_each_kind(files, waiting):
-    """The next seeds, and the files that they change."""
+    """The next seeds, each in a file of its own, and the files that they change."""
     seeds, changed = [], {}
     for candidates in waiting.values():
         while candidates:
             seed = candidates.pop()
             edits = seed.apply({**files, **changed})
-            if edits:
+            if edits and all(seed.path != other.path for other in seeds):
                 seeds.append(seed)
                 changed |= edits
                 break

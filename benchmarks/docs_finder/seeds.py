@@ -7,7 +7,9 @@ from typing import NamedTuple
 NEW = "Quokka"
 SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java)\Z")
 NOT_THE_LIBRARY = re.compile(r"(?i)test|example|bench|docs?/|website/|internal/|vendor/|dist/|scripts/|\.min\.|(^|/)\.")
-NOT_CURRENT = re.compile(r"(?i)change|histor|migrat|upgrad|release|news|deprecat|template|blog|versioned|test")
+NOT_CURRENT = re.compile(
+    r"(?i)change|histor|migrat|upgrad|release|news|deprecat|template|blog|versioned|rfc|proposal|test"
+)
 PUBLIC = {
     "py": r"^ {0,4}(?:async )?(?:def|class) ([A-Za-z]\w+)",
     "js": r"^(?:export (?:default )?)?(?:async )?(?:function|class) (\w+)|^ {2}(?:async |static )?(\w+) ?\(.*\) \{$"

@@ -42,6 +42,7 @@ GO = DocRules(
     private_paths=r"(?:^|/)(?:internal/|_)",
     fences="go golang",
     imports=(r'(?m)^[ \t]*+(?:import )?(?:[\w.]++ )?"(?P<source>[\w.-]++/[\w./-]++)"[ \t]*+$',),
+    standard_names="bytes context errors fmt http io json log os sort strings sync time url",
     manifest="go.mod",
     package_name=r"(?m)^module (\S++)",
 )

@@ -32,8 +32,9 @@ JAVA = DocRules(
     parameter_tag=r"(?m)(?:^|[*/])[ \t]*+@param[\s*]++([\w$]++)",
     exempt=r"@Override\b|@hidden\b|\bprivate [\w <>,.?\[\]]*\Z",
     exempt_names=r"main|toString|equals|hashCode|compareTo|clone",
-    private_paths=r"(?:^|/)internal/",
+    private_paths=r"(?:^|/)(?:internal|impl|javatests)/",
     fences="java",
+    standard_names="Arrays Collections List Map Objects Optional String System",
     imports=(r"\bimport (?:static )?(?P<source>[a-z]\w*+(?:\.[a-z]\w*+)*+)\.(?P<names>[A-Z]\w*+)",),
 )
 DOC_RULES = (JAVA,)

@@ -67,6 +67,7 @@ class DocRules:
     # How the finder reads pages.
     fences: str = ""  # what Markdown calls the language's samples
     imports: tuple[str, ...] = ()  # each has the group `source`, and may have `names` or `alias`
+    standard_names: str = ""  # those of the standard library that samples use with no import
     manifest: str = ""  # the file that names a package
     package_name: str = NEVER  # its group is the name that the package is imported by
     script_files: str = ""  # endings of the files that declare scripts

@@ -19,9 +19,9 @@ log = logging.getLogger(__name__)
 
 # A project does not write doc comments in a language if it has this many public names, and so small a share has one.
 ENOUGH_NAMES, LEAST_SHARE = 20, 0.2
-_VERBS = ("is", "returns", "reports", "creates", "sets", "implements", "represents")
+_VERBS = "is returns reports creates sets implements represents allows builds adds holds contains wraps provides"
 _NOT_A_SUBJECT = re.compile(
-    r"This|It|That|There|Here|What|Which|Function|Method|Helper|Note|[A-Z]++|[a-z]++|\d.*|.*_.*"
+    r"This|It|That|There|Here|What|Which|Function|Method|Helper|Note|NOTE|TODO|BUG|[a-z]++|\d.*|.*_.*"
 )
 
 
@@ -31,7 +31,7 @@ class CommentChecker:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._sources = [source for source in repository.sources.values() if source.ours]
-        self._verbs = set(_VERBS)  # the words that follow the name in comments that begin as they should
+        self._verbs = set(_VERBS.split())  # the words that follow the name in comments that begin as they should
         self._documented: set[tuple[str, str]] = set()  # a folder's overloads and variants share a comment
         self._private_modules: set[str] = set()
         self._public_owners: set[str] = set()
@@ -51,7 +51,7 @@ class CommentChecker:
                 self._documented.add((folder, item.name))
             if item.is_public and item.kind in (*TYPES, "function", "variable"):
                 self._public_owners.add(item.short_name)
-            if item.kind == "module" and not item.is_public:
+            if item.kind == "module" and (item.is_exempt or not item.is_public):
                 self._private_modules |= {posixpath.join(place, item.short_name) for place in (folder, stem)}
             opening = re.match(source.rules.opening_name, item.comment)
             if opening and opening[1] == item.short_name and opening[2].endswith("s"):

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from fixwright.ecosystems.documenting import DOC_RULES
 from fixwright.tasks.docs.finder.declarations import TYPES
 from fixwright.tasks.docs.finder.findings import Fault
 from fixwright.tasks.docs.finder.imports import Imports, Located, Unresolved
@@ -24,7 +25,7 @@ _WORD = r"[A-Za-z_$][\w$]*+"
 _CHAIN = re.compile(
     rf"(?<![\w$/-])(?P<lead>[.@]|new )?(?P<path>{_WORD}(?:(?:\.|::|#){_WORD})*+)(?P<call>!?\()?(?![/-])"
 )
-_ONE_NAME = re.compile(r"(?:new )?[\w$.:#@]++!?(?:<[^<>]*+>)?(?:\(.*)?")
+_ONE_NAME = re.compile(r"(?:(?:new|def|Class:) )?(?P<name>[\w$.:#@]++!?(?:<[^<>]*+>)?(?:\(.*)?)")
 _STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`""")
 # Where a sample brings in a name of its own.
 _BRINGS_IN = re.compile(
@@ -32,6 +33,7 @@ _BRINGS_IN = re.compile(
     rf" ({_WORD})"
     rf"|(?<![\w$])({_WORD})(?= ?:?=(?!=)|\??: |\([^()]*+\)(?: throws [\w, ]++| )?\{{|\)? =>)|[\"'`]({_WORD})[\"'`]"
 )
+_ASSIGNS = re.compile(rf"(?<![\w$.])({_WORD})(?:, \w++)? :?= (?:new |await )?({_WORD})")
 _UNPACKS = re.compile(
     r"\b(?:const|let|var) [\[{(]([^=]{1,300}+)=(?! ?require)|(?m:^ *+(?:>>> )?(?:from \S+ )?import (.*))"
 )
@@ -40,7 +42,8 @@ _NOT_AN_ATTRIBUTE = re.compile(
 )
 _KIND = r"(?:function|class|method|helper|decorator)\b"
 _DECLARATION = r"\.\. (?:py:)?(?:class|function|method|attribute|data|exception|module):: ([\w.]++)"
-_FEWEST_NEIGHBOURS, _OUR_SHARE = 2, 0.75
+_STANDARD = {*dir(builtins), *(name for rules in DOC_RULES for name in rules.standard_names.split())}
+_FEWEST_NEIGHBOURS, _OURS_FOR_EACH_ABSENT = 2, 5
 _FAMILY = 4  # so many types that begin with one word make it ours
 
 
@@ -50,6 +53,8 @@ class NameUse(NamedTuple):
     path: tuple[str, ...]
     position: str  # names in the same position, such as headings or the calls on one object, tend to have one origin
     mention: Mention
+    is_called: bool
+    member: str  # the name that follows it, if any
 
 
 class NameChecker:
@@ -67,7 +72,7 @@ class NameChecker:
         """For the names in a page's spans of code, headings and samples."""
         uses = [use for mention in (*self._repository.page(page).mentions, *sample.lines) for use in _uses(mention)]
         theirs, aliases = self._brought_in(sample)
-        our_positions = self._our_positions(uses, theirs)
+        our_positions = self._our_positions(uses, theirs) | self._our_objects(uses, sample, aliases)
         for use in uses:
             name, dotted = use.path[-1], ".".join(use.path)
             if not self._is_absent(use.path) or self._is_excused(dotted, use.mention):
@@ -91,18 +96,23 @@ class NameChecker:
         return theirs, aliases
 
     def _our_positions(self, uses: list[NameUse], theirs: set[str]) -> set[str]:
-        """The positions in which most names are ones that our code declares."""
-        names = defaultdict(set)
+        """The positions in which the code declares several names, and lacks few."""
+        ours, absent = defaultdict(set), defaultdict(set)
         for use in uses:
             name = use.path[-1]
-            if use.position and (name in self._repository.declared or name not in theirs):
-                names[use.position].add(name)
-        found = set()
-        for position, neighbours in names.items():
-            ours = len(neighbours & self._repository.declared)
-            if ours >= max(_FEWEST_NEIGHBOURS, _OUR_SHARE * (len(neighbours) - 1)):
-                found.add(position)
-        return found
+            if name in self._repository.declared:
+                ours[use.position].add(name)
+            elif name not in theirs and self._is_absent(use.path):
+                absent[use.position].add(name)
+        enough = {place: max(_FEWEST_NEIGHBOURS, _OURS_FOR_EACH_ABSENT * (len(absent[place]) - 1)) for place in ours}
+        return {place for place, names in ours.items() if place and len(names) >= enough[place]}
+
+    def _our_objects(self, uses: list[NameUse], sample: Sample, aliases: set[str]) -> set[str]:
+        """The positions after variables that are made by our types or packages, or that are named after such a type."""
+        makers = {*aliases, *self._imports.importable}
+        variables = {name for name, maker in _ASSIGNS.findall(sample.text) if maker in makers or maker in self._types}
+        variables.update(use.path[0] for use in uses if use.path[0][0].upper() + use.path[0][1:] in self._types)
+        return {f"member of {name}" for name in variables}
 
     def _is_absent(self, path: tuple[str, ...]) -> bool:
         if path[1:] and _NOT_AN_ATTRIBUTE.fullmatch(path[-1]):
@@ -121,33 +131,44 @@ class NameChecker:
         return len(rest) == 1 and (first in aliases or (first in self._owners and first not in theirs))
 
     def _seems_ours(self, page: str, use: NameUse, has_company: bool) -> bool:
-        first = use.path[0]
-        if use.path[1:]:
-            return has_company and first not in self._classes and first not in self._imports.importable
-        if hasattr(builtins, first) or use.mention.is_imagined:
+        first, name = use.path[0], use.path[-1]
+        if first in _STANDARD or use.path[2:]:
             return False
-        if COMPOUND.search(first) and self._type_families[_first_word(first)] >= _FAMILY:
+        if use.path[1:]:
+            is_distinct = use.is_called or "_" in name or bool(COMPOUND.search(name) and use.mention.form != "sample")
+            return is_distinct and (has_company or first in self._offered) and first not in self._classes
+        if use.mention.is_imagined or name.startswith("$"):
+            return False
+        if COMPOUND.search(name) and (self._is_like_our_types(use) or (has_company and _is_in_our_context(page, use))):
             return True
-        if COMPOUND.search(first) and has_company:
-            # Samples call the reader's functions too, and a passage with a link may be about another project.
-            if use.position == "sample ":
-                return _is_readme(page)
-            return use.mention.form != "code" or "](http" not in use.mention.before + use.mention.after
-        return _is_said_to_be_ours(page, first, use.mention)
+        return _is_said_to_be_ours(page, name, use.mention) and _is_in_our_context(page, use)
+
+    def _is_like_our_types(self, use: NameUse) -> bool:
+        """Whether it begins as a family of them does, or has a member that we declare."""
+        name = use.path[0]
+        has_our_member = use.member in self._repository.declared and name[0].isupper()
+        return has_our_member or self._type_families[_first_word(name)] >= _FAMILY
 
     def _is_excused(self, dotted: str, mention: Mention) -> bool:
         return mention.is_past or bool(PLACEHOLDER.search(dotted)) or dotted.rpartition(".")[2] in self._described
 
     def _is_absent_from_library(self, dotted: str) -> bool:
-        """The name must start in a package that the repository offers, and not in one of its examples."""
-        places = self._imports.importable.get(dotted.partition(".")[0], ())
-        offered = any(not re.search(r"(^|/)(examples?|tests?|t|docs?\w*|samples?)(/|\Z)", place) for place in places)
-        return offered and self._imports.resolve(dotted) is Unresolved.ABSENT
+        return dotted.partition(".")[0] in self._offered and self._imports.resolve(dotted) is Unresolved.ABSENT
+
+    @cached_property
+    def _offered(self) -> set[str]:
+        """The repository's Python packages, less those of its examples."""
+        aside = re.compile(r"(^|/)(examples?|tests?|t|docs?\w*|samples?)(/|\Z)")
+        return {name for name, places in self._imports.importable.items() if not all(map(aside.search, places))}
 
     @cached_property
     def _type_families(self) -> Counter[str]:
         """How many of our types begin with each word."""
-        return Counter(_first_word(name) for name in {*self._owners, *self._classes} if name[:1].isupper())
+        return Counter(_first_word(name) for name in self._types if name[:1].isupper())
+
+    @cached_property
+    def _types(self) -> set[str]:
+        return {*self._owners, *(name for name in self._classes if name in self._repository.declared)}
 
     @cached_property
     def _owners(self) -> set[str]:
@@ -177,15 +198,15 @@ class NameChecker:
 def _uses(mention: Mention) -> Iterator[NameUse]:
     if mention.form == "sample":
         chains = list(_CHAIN.finditer(_STRING.sub('""', mention.text)))
-    elif mention.form in ("code", "heading", "name") and _ONE_NAME.fullmatch(mention.text):
-        chains = list(_CHAIN.finditer(mention.text))[:1]
+    elif mention.form in ("code", "heading", "name") and (found := _ONE_NAME.fullmatch(mention.text)):
+        chains = list(_CHAIN.finditer(found["name"]))[:1]
     else:
         return
     for chain in chains:
         path = tuple(re.findall(_WORD, chain["path"]))
-        yield NameUse(path[:1], _position(chain, mention.form, len(path) == 1), mention)
-        for count in range(2, len(path) + 1):
-            yield NameUse(path[:count], f"member of {path[count - 2]}", mention)
+        for count, member in enumerate((*path[1:], ""), 1):
+            position = f"member of {path[count - 2]}" if count > 1 else _position(chain, mention.form, not member)
+            yield NameUse(path[:count], position, mention, bool(chain["call"]) and not member, member)
 
 
 def _position(chain: re.Match[str], form: str, stands_alone: bool) -> str:
@@ -197,6 +218,13 @@ def _position(chain: re.Match[str], form: str, stands_alone: bool) -> str:
     if not lead and not COMPOUND.search(first):
         return ""
     return f"{form} {lead}" if form == "sample" else f"{form} {first[0].isupper()}"
+
+
+def _is_in_our_context(page: str, use: NameUse) -> bool:
+    """Samples call the reader's functions too, and a passage with a link may be about another project."""
+    if use.position == "sample ":
+        return _is_readme(page)
+    return use.mention.form != "code" or "](http" not in use.mention.before + use.mention.after
 
 
 def _is_readme(page: str) -> bool:

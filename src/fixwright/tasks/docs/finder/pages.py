@@ -33,7 +33,9 @@ _DIRECTIVE_FORMS: dict[str, Form] = {
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "doctest", "testcode", "parsed-literal")
 _OTHER_BLOCKS = ("toctree", "raw", "deprecated", "versionchanged", "versionremoved")
 _PAST = re.compile(
-    r"remov|deprecat|renam|replac|former|previous|no longer|used to|\bmoved\b|\b(old|legacy|was)\b", re.I
+    r"remov(?:ed|al)|deprecat|renamed|replace(?:d|ment|s)|former|previous(?:ly| version)|no longer|used to|\bmoved\b"
+    r"|\b(old|legacy|was)\b|instead of|equivalent",
+    re.I,
 )
 _IMAGINED = re.compile(
     r"\b(creat\w+|add(?! up)|new|e\.g|for (example|instance)|such as|like|say|suppose|imagine|your|generat\w+|sav\w+"

@@ -15,7 +15,7 @@ from fixwright.tasks.docs.guard.names import documentable
 
 # Pages and passages that speak of the past, of plans or of the reader's own project may name what is not here.
 _NOT_ABOUT_NOW = re.compile(
-    r"migrat|upgrad|deprecat|histor|release|breaking|roadmap|proposal|template|ep-?\d|(^|/)v?\d+\.\d+[^/]*\Z"
+    r"migrat|compatib|upgrad|deprecat|histor|release|breaking|roadmap|proposal|template|ep-?\d|(^|/)v?\d+\.\d+[^/]*\Z"
     r"|(^|/)(blog|_?posts|news|adrs?|rfcs?|decisions|archived?|previous-versions|plans?|versioned_docs|tests?)/",
     re.I,
 )

@@ -20,6 +20,7 @@ from fixwright.values.change import FileChange
 
 _LARGEST_FILE = 2_000_000
 _PAGES = (".md", ".markdown", ".mdx", ".rst")
+_COMMENT_LINE = re.compile(rb"\n[ \t]*+(?://|/\*|\* ).*")
 _WORD_BYTES = bytes(byte if re.match(rb"[\w\x80-\xff]", bytes([byte])) else 32 for byte in range(256))
 
 
@@ -68,7 +69,7 @@ class Repository:
         elif path.lower().endswith(_PAGES):
             self.pages[path] = decoded(content)
         elif not is_prose(path):
-            self._words.update(_words_of(content))
+            self._words.update(_words_of(_COMMENT_LINE.sub(b"", content)))
 
     def _take_in_module(self, path: str, text: str) -> None:
         module = self.modules[path] = outline(path, text, _is_ours(path, text))
@@ -95,7 +96,7 @@ class Repository:
         return {found for text in self.pages.values() for found in re.findall(pattern, text)}
 
     def uses(self, name: str) -> int:
-        """How many files other than prose hold this word. The comments of `sources` and `modules` do not count."""
+        """How many files other than prose hold this word. Comments do not count."""
         return self._words[name.encode(errors="replace")]
 
     def in_code(self, name: str, package: str = "") -> bool:

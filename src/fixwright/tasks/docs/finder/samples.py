@@ -19,6 +19,7 @@ from fixwright.tasks.docs.guard.edits import decoded
 _IMPORTED = re.compile(r"(?<![\w$])(?<!as )(?<!: )(?!(?:type|as|self|default)\b)[A-Za-z_$][\w$]*+")
 _STARTS_A_COMMAND = r"(?:^\s*+(?:[$>%] )?(?:sudo )?|&& )(?:\w++=\S++ )*+"
 _ENDS_A_COMMAND = r"(?=\s*+(?:$|#|&&|-|\w++=))"
+_MAKES_A_PROJECT = r"\bcmake |\./configure|(?:npm|pnpm|yarn|bun) (?:init|create) "  # with scripts of its own
 _SHELLS = ("", "sh", "bash", "shell", "console", "zsh", "shell-session", "powershell")
 
 
@@ -144,4 +145,4 @@ class ScriptChecker:
             return False
         if any(name in names and folder in text for folder, names in by_folder.items()):
             return False
-        return not re.search(rf'(?m)"{name}":|^{name}:|\bcmake |\./configure', text)  # the page has the reader make it
+        return not re.search(rf'(?m)"{name}":|^{name}:|{_MAKES_A_PROJECT}', text)
