@@ -332,11 +332,12 @@ PUBLIC = {
                   @Override public int size() { return 0; }
                   /** Pays. */ @Deprecated public void pay() {}
                   public interface Till { void open(); }
+                  public static class Big extends Cart { public void pay() {} }
                   private static class Inner { public void no() {} }
                 }
             """
         },
-        ["Cart", "Cart.Till", "Cart.add", "Cart.grow", "Till.open"],
+        ["Cart", "Cart.Big", "Cart.Till", "Cart.add", "Cart.grow", "Till.open"],
     ),
 }
 

@@ -14,6 +14,7 @@ _DECLARATIONS = """
 [(field_declaration declarator: (_ name: (_) @member)) (enum_constant name: (_) @member)]
 (_ (modifiers ["public" "protected"])) @public
 (interface_body (_) @public)
+(_ [(superclass) (super_interfaces) (extends_interfaces)]) @heir
 [(object_creation_expression (class_body) @hidden) (enum_constant (class_body) @hidden)]
 """
 

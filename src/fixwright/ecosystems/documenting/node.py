@@ -118,7 +118,10 @@ JAVASCRIPT = DocRules(
         rf"\bimport\s++(?:type\s++)?(?:[\w$]++,\s*+)?{_BOUND}\s*+from\s*+{_SOURCE}",
         rf"\b(?:const|let|var)\s++{_BOUND}\s*+=\s*+(?:require|await import)\({_SOURCE}\)(?![.(])",
     ),
-    standard_names="console document localStorage process sessionStorage window Array JSON Math Object Promise",
+    standard_names=(
+        "console document localStorage process require sessionStorage structuredClone window Array JSON Math Object "
+        "Promise"
+    ),
     manifest="package.json",
     package_name=r'\A\s*+\{(?:[^{}]|\{[^{}]*+\})*?"name"\s*+:\s*+"([^"]++)"',
     script_files="package.json",

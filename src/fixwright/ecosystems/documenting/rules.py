@@ -30,7 +30,7 @@ class DocRules:
       `@parameters`, and its `@owner` if that is not the declaration around it.
     - `@parameter` and `@unnamed` are entries of the `@parameters` in the same match. A `@rest` takes any number.
     - `@public` marks a declaration or its wrapper, and `@exported` holds names that are made public from afar.
-      Nothing inside a `@hidden` node needs a comment.
+      Nothing inside a `@hidden` node needs a comment. An `@heir` is a type whose members may inherit theirs.
     - `@comment` and `@attribute` may stand before a declaration.
     - `@member` is any other name that the code declares, and `@package` the name that a file's names are used by.
     """

@@ -43,6 +43,7 @@ RUST = DocRules(
     private_paths=r"(?:^|/)(?:main\.rs|build\.rs|bin/|benches/|fuzz/|xtask/)",
     fences="rust rs",
     imports=(r"\buse (?P<source>\w++)::(?P<names>[^;]{1,2000}+);",),
+    standard_names="BTreeMap BTreeSet HashMap HashSet PathBuf RefCell RwLock VecDeque",
     manifest="Cargo.toml",
     package_name=r'(?m)^\[(?:package|lib)\]\n(?:[^\[\n].*\n|\n)*?name\s*=\s*"([^"]++)"',
 )

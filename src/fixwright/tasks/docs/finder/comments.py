@@ -33,6 +33,7 @@ class CommentChecker:
         self._sources = [source for source in repository.sources.values() if source.ours]
         self._verbs = set(_VERBS.split())  # the words that follow the name in comments that begin as they should
         self._documented: set[tuple[str, str]] = set()  # a folder's overloads and variants share a comment
+        self._documented_methods: set[str] = set()
         self._private_modules: set[str] = set()
         self._public_owners: set[str] = set()
         self._exported: set[str] = set()
@@ -49,6 +50,8 @@ class CommentChecker:
         for item in source.declarations:
             if item.is_documented:
                 self._documented.add((folder, item.name))
+            if item.is_documented and item.kind == "method":
+                self._documented_methods.add(item.short_name)
             if item.is_public and item.kind in (*TYPES, "function", "variable"):
                 self._public_owners.add(item.short_name)
             if item.kind == "module" and (item.is_exempt or not item.is_public):
@@ -74,6 +77,8 @@ class CommentChecker:
 
     def _needs_comment(self, item: Declaration) -> bool:
         if not item.is_public or item.is_exempt or item.kind in ("module", "scope", "constructor"):
+            return False
+        if item.is_heir and not item.is_documented and item.short_name in self._documented_methods:
             return False
         return item.owner in self._public_owners if item.owner else item.kind != "method"
 
@@ -137,7 +142,7 @@ class CommentChecker:
         if _NOT_A_SUBJECT.fullmatch(word) or word == item.owner:
             return None
         is_a_lost_name = COMPOUND.search(word) and not self._repository.in_code(word)
-        return word if following in self._verbs or is_a_lost_name else None
+        return word if following.lower() in self._verbs or is_a_lost_name else None
 
 
 def _mismatch(item: Declaration, listed: list[str], serves_overloads: bool) -> tuple[list[str], list[str]]:

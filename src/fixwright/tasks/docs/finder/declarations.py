@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 TYPES = ("class", "interface", "trait", "type")
 _CONTAINERS = (*TYPES, "module", "scope")
 _KINDS = frozenset((*_CONTAINERS, "function", "method", "constructor", "constant", "variable"))
-_MARKS = ("comment", "attribute", "public", "hidden", "exported", "member", "package")
+_MARKS = ("comment", "attribute", "public", "hidden", "heir", "exported", "member", "package")
 _LAST_NAMES = re.compile(r"([\w$]++)(?:::\*|(?!::))")  # of `a::b::{c, d::*}`, they are `c` and `d`
 _BLANK = re.compile(rb"\s*+")
 
@@ -36,6 +36,7 @@ class Declaration:
     is_documented: bool = False  # by that, or by the comment of its group
     is_public: bool = False  # as far as its own file tells
     is_exempt: bool = False  # from needing a comment
+    is_heir: bool = False  # a type with ancestors, or a member of one
     parameters: tuple[str, ...] | None = None  # one that has no name is blank
     takes_more: bool = False  # than `parameters` shows
 
@@ -126,6 +127,7 @@ class DeclarationReader:
         if "owner" in match:
             found.owner = self._first_word(match["owner"])
         found.is_public = not self._marked["public"].isdisjoint(wrapped)
+        found.is_heir = node in self._marked["heir"]
         self._read_comment(found, wrapped, match["name"])
         if outer:
             _place_inside(found, outer)
@@ -192,3 +194,5 @@ def _place_inside(found: Declaration, outer: Declaration) -> None:
         found.owner = outer.short_name
         if found.kind == "function":
             found.kind = "method"
+    if found.kind == "method":
+        found.is_heir = outer.is_heir

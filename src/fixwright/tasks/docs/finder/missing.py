@@ -9,7 +9,7 @@ from fixwright.tasks.docs.finder.imports import Imports
 from fixwright.tasks.docs.finder.outline import Definition, Module, Scope
 from fixwright.tasks.docs.finder.repository import Repository
 
-_CHORES = ("scripts", "script", "tools", "bin", "ci", "dev", "hack", "utils")  # unless they are packages
+_CHORES = ("scripts", "script", "tools", "bin", "ci", "dev", "hack", "misc", "utils")  # unless they are packages
 _PRIVATE_PATH = re.compile(r"(^|/)(_(?!_init__\.py)|internal/)")
 # Decorators that mark a definition as needing no docstring of its own, or that give it one.
 _EXEMPT = re.compile(

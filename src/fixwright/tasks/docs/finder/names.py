@@ -35,14 +35,14 @@ _BRINGS_IN = re.compile(
 )
 _ASSIGNS = re.compile(rf"(?<![\w$.])({_WORD})(?:, \w++)? :?= (?:new |await )?({_WORD})")
 _UNPACKS = re.compile(
-    r"\b(?:const|let|var) [\[{(]([^=]{1,300}+)=(?! ?require)|(?m:^ *+(?:>>> )?(?:from \S+ )?import (.*))"
+    r"\b(?:const|let|var) [\[{(]([^=]{1,300}+)=(?! ?require)|(?m:^ *+(?:>>> )?(?:from \S+ )?import ([^\"'\n]*+)$)"
 )
 _NOT_AN_ATTRIBUTE = re.compile(
     r"py[ci]?|[cm]?[jt]sx?|go|rs|java|class|json|toml|ya?ml|xml|ini|cfg|conf|txt|md|rst|html|log|sh|exe|org|com|io|dev"
 )
 _KIND = r"(?:function|class|method|helper|decorator)\b"
 _DECLARATION = r"\.\. (?:py:)?(?:class|function|method|attribute|data|exception|module):: ([\w.]++)"
-_STANDARD = {*dir(builtins), *(name for rules in DOC_RULES for name in rules.standard_names.split())}
+_STANDARD = {"self", *dir(builtins), *(name for rules in DOC_RULES for name in rules.standard_names.split())}
 _FEWEST_NEIGHBOURS, _OURS_FOR_EACH_ABSENT = 2, 5
 _FAMILY = 4  # so many types that begin with one word make it ours
 
@@ -65,8 +65,20 @@ class NameChecker:
         """For a name that the page says Python can import."""
         if not all(map(str.isidentifier, dotted.split("."))) or dotted.partition(".")[0] in sys.stdlib_module_names:
             return
-        if not self._is_excused(dotted, mention) and self._is_absent_from_library(dotted):
-            yield 6, dotted, f"`{dotted}` does not exist in the code"
+        if self._is_excused(dotted, mention):
+            return
+        if self._is_absent_from_library(dotted):
+            yield _surely_gone(dotted, 6)
+        elif self._is_absent_unless_made(dotted):
+            yield _perhaps_gone(dotted)
+
+    def _is_absent_unless_made(self, dotted: str) -> bool:
+        """For a package that makes names as it runs: whether no code has the word, and no file the name."""
+        package, _, name = dotted.rpartition(".")
+        if package.partition(".")[0] not in self._offered or self._repository.uses(name):
+            return False
+        holder = self._imports.resolve(package)
+        return isinstance(holder, tuple) and not holder[1] and self._imports.resolve(dotted) is Unresolved.UNKNOWN
 
     def faults(self, page: str, sample: Sample) -> Iterator[tuple[Mention, Fault]]:
         """For the names in a page's spans of code, headings and samples."""
@@ -78,9 +90,13 @@ class NameChecker:
             if not self._is_absent(use.path) or self._is_excused(dotted, use.mention):
                 continue
             if name in self._repository.former_names or (name not in theirs and self._is_ours(use, aliases, theirs)):
-                yield use.mention, (5, dotted, f"`{dotted}` does not exist in the code")
-            elif name not in theirs and self._seems_ours(page, use, use.position in our_positions):
-                yield use.mention, (3, dotted, f"`{dotted}` is not in the code; leave it if it is another project's")
+                yield use.mention, _surely_gone(dotted, 5)
+            elif (
+                name not in theirs
+                and dotted not in aliases
+                and self._seems_ours(page, use, use.position in our_positions)
+            ):
+                yield use.mention, _perhaps_gone(dotted)
 
     def _brought_in(self, sample: Sample) -> tuple[set[str], set[str]]:
         """The names that the samples define or take from other projects, and those that they give to our packages."""
@@ -132,7 +148,9 @@ class NameChecker:
 
     def _seems_ours(self, page: str, use: NameUse, has_company: bool) -> bool:
         first, name = use.path[0], use.path[-1]
-        if first in _STANDARD or use.path[2:]:
+        # A setting goes by its setter's name, and prose puts names in the plural.
+        spellings = (f"set{name[0].upper()}{name[1:]}", name.removesuffix("s"))
+        if first in _STANDARD or use.path[2:] or any(map(self._repository.uses, filter(COMPOUND.search, spellings))):
             return False
         if use.path[1:]:
             is_distinct = use.is_called or "_" in name or bool(COMPOUND.search(name) and use.mention.form != "sample")
@@ -144,9 +162,12 @@ class NameChecker:
         return _is_said_to_be_ours(page, name, use.mention) and _is_in_our_context(page, use)
 
     def _is_like_our_types(self, use: NameUse) -> bool:
-        """Whether it begins as a family of them does, or has a member that we declare."""
+        """Whether it begins as a family of them does, ends in the name of one, or has a member that we declare."""
         name = use.path[0]
         has_our_member = use.member in self._repository.declared and name[0].isupper()
+        ending = "".join(re.findall(r"[A-Z][a-z\d]++", name)[-2:])
+        if name[0].isupper() and ending in self._types and COMPOUND.search(ending):
+            return True
         return has_our_member or self._type_families[_first_word(name)] >= _FAMILY
 
     def _is_excused(self, dotted: str, mention: Mention) -> bool:
@@ -193,6 +214,14 @@ class NameChecker:
     def _described(self) -> set[str]:
         """Names that the docs describe by hand, which a cross-reference may point at."""
         return {name.rpartition(".")[2] for name in self._repository.in_pages(_DECLARATION)}
+
+
+def _surely_gone(dotted: str, score: int) -> Fault:
+    return score, dotted, f"`{dotted}` does not exist in the code"
+
+
+def _perhaps_gone(dotted: str) -> Fault:
+    return 3, dotted, f"`{dotted}` is not in the code; leave it if it is another project's"
 
 
 def _uses(mention: Mention) -> Iterator[NameUse]:

@@ -29,7 +29,7 @@ _FUNCTION_OR_LINE = re.compile(
 )
 _STRING_OR_COMMENT = re.compile(_QUOTED, re.DOTALL)
 _NOT_A_LIBRARY = re.compile(
-    r"(^|/)(t|(\w+_)?tests?|tests?[_-][\w-]+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|(\w+_)?bench(marks?)?|migrations"
+    r"(^|/)(t|(\w+_)?tests?|([\w-]+-)?tests?[_-][\w-]+|testing|e2e|docs?(_src)?|examples?|samples?|demos?|(\w+_)?bench(marks?)?|migrations"
     r"|tutorials?|notebooks|alembic|extern(als?)?|\.[^/]+)/"
     r"|(^|/)(test_[^/]*|[^/]*_tests?|tests?|conftest|setup|noxfile|fabfile|versioneer)\.py\Z"
 )

@@ -33,8 +33,8 @@ _DIRECTIVE_FORMS: dict[str, Form] = {
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "doctest", "testcode", "parsed-literal")
 _OTHER_BLOCKS = ("toctree", "raw", "deprecated", "versionchanged", "versionremoved")
 _PAST = re.compile(
-    r"remov(?:ed|al)|deprecat|renamed|replace(?:d|ment|s)|former|previous(?:ly| version)|no longer|used to|\bmoved\b"
-    r"|\b(old|legacy|was)\b|instead of|equivalent",
+    r"remov(?:ed|al)|deprecat|renamed|replace(?:d|ment|s)|former|originally|previous(?:ly| version)|no longer|used to|\bmoved\b"
+    r"|\b(old|legacy|was (?:called|named))\b|instead of|equivalent",
     re.I,
 )
 _IMAGINED = re.compile(
@@ -197,10 +197,10 @@ def _restructured(text: str) -> Iterator[Mention]:
 
 
 def _block_opened(line: str) -> str:
-    """The kind of the indented block that follows this line. Blank for ordinary text."""
+    """The kind of the indented block that follows this line. Blank for ordinary text; code comes with its language."""
     if directive := _DIRECTIVE.fullmatch(line):
         if directive[1] in _CODE_DIRECTIVES:
-            return "code"
+            return f"code {directive[2].strip().lower()}"
         return directive[1] if directive[1] in _OTHER_BLOCKS else ""
     if re.match(r"\.\.( [^\[_]|\Z)", line.strip()):
         return "comment"
@@ -209,8 +209,9 @@ def _block_opened(line: str) -> str:
 
 def _in_block(block: str, line: str, number: int, intro: str) -> Iterator[Mention]:
     content = line.strip()
-    if block == "code":
-        yield Mention("line", line, number, intro)
+    kind, _, language = block.partition(" ")
+    if kind == "code":
+        yield Mention("line", line, number, intro, language)
     elif block == "toctree" and content[0] != ":" and content != "self":
         yield Mention("link", _target(content), number, "")
 
