@@ -129,7 +129,8 @@ def parameters(files, kind):
 def go_comments(files):
     for path, text in library(files).items():
         for found in re.finditer(r"(?m)^// ([A-Z]\w+) .*\n(?://.*\n)*(?:func (?:\([^)]*\) )?|type )\1\b", text):
-            yield Seed("Go name renamed", found[1], path, (path,), found[0])
+            if path.endswith(".go"):
+                yield Seed("Go name renamed", found[1], path, (path,), found[0])
 
 
 def scripts(files):

@@ -11,32 +11,16 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from fixwright.ecosystems.documenting import DOC_RULES
 from fixwright.tasks.docs.finder.declarations import TYPES
 from fixwright.tasks.docs.finder.findings import Fault
 from fixwright.tasks.docs.finder.imports import Imports, Located, Unresolved
+from fixwright.tasks.docs.finder.name_uses import NameUse, assignments_in, defined_in, uses_in
 from fixwright.tasks.docs.finder.pages import COMPOUND, PLACEHOLDER, Mention, Sample
 from fixwright.tasks.docs.finder.repository import Repository
 from fixwright.tasks.docs.finder.samples import ImportChecker
 
-_WORD = r"[A-Za-z_$][\w$]*+"
-_CHAIN = re.compile(
-    rf"(?<![\w$/-])(?P<lead>[.@]|new )?(?P<path>{_WORD}(?:(?:\.|::|#){_WORD})*+)(?P<call>!?\()?(?![/-])"
-)
-_ONE_NAME = re.compile(r"(?:(?:new|def|Class:) )?(?P<name>[\w$.:#@]++!?(?:<[^<>]*+>)?(?:\(.*)?)")
-_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`""")
-# Where a sample brings in a name of its own.
-_BRINGS_IN = re.compile(
-    r"\b(?:def|function\*?|func(?: \([^()]*+\))?|fn|class|struct|interface|type|enum|trait|const|let|mut|var|as)"
-    rf" ({_WORD})"
-    rf"|(?<![\w$])({_WORD})(?= ?:?=(?!=)|\??: |\([^()]*+\)(?: throws [\w, ]++| )?\{{|\)? =>)|[\"'`]({_WORD})[\"'`]"
-)
-_ASSIGNS = re.compile(rf"(?<![\w$.])({_WORD})(?:, \w++)? :?= (?:new |await )?({_WORD})")
-_UNPACKS = re.compile(
-    r"\b(?:const|let|var) [\[{(]([^=]{1,300}+)=(?! ?require)|(?m:^ *+(?:>>> )?(?:from \S+ )?import ([^\"'\n]*+)$)"
-)
 _NOT_AN_ATTRIBUTE = re.compile(
     r"py[ci]?|[cm]?[jt]sx?|go|rs|java|class|json|toml|ya?ml|xml|ini|cfg|conf|txt|md|rst|html|log|sh|exe|org|com|io|dev"
 )
@@ -45,16 +29,6 @@ _DECLARATION = r"\.\. (?:py:)?(?:class|function|method|attribute|data|exception|
 _STANDARD = {"self", *dir(builtins), *(name for rules in DOC_RULES for name in rules.standard_names.split())}
 _FEWEST_NEIGHBOURS, _OURS_FOR_EACH_ABSENT = 2, 5
 _FAMILY = 4  # so many types that begin with one word make it ours
-
-
-class NameUse(NamedTuple):
-    """One name in a page, with the names that lead to it, as in `a.b.name`."""
-
-    path: tuple[str, ...]
-    position: str  # names in the same position, such as headings or the calls on one object, tend to have one origin
-    mention: Mention
-    is_called: bool
-    member: str  # the name that follows it, if any
 
 
 class NameChecker:
@@ -82,7 +56,7 @@ class NameChecker:
 
     def faults(self, page: str, sample: Sample) -> Iterator[tuple[Mention, Fault]]:
         """For the names in a page's spans of code, headings and samples."""
-        uses = [use for mention in (*self._repository.page(page).mentions, *sample.lines) for use in _uses(mention)]
+        uses = [use for mention in (*self._repository.page(page).mentions, *sample.lines) for use in uses_in(mention)]
         theirs, aliases = self._brought_in(sample)
         our_positions = self._our_positions(uses, theirs) | self._our_objects(uses, sample, aliases)
         for use in uses:
@@ -100,15 +74,13 @@ class NameChecker:
 
     def _brought_in(self, sample: Sample) -> tuple[set[str], set[str]]:
         """The names that the samples define or take from other projects, and those that they give to our packages."""
-        theirs = {"".join(groups) for groups in _BRINGS_IN.findall(sample.text)}
-        theirs.update(re.findall(_WORD, " ".join(map("".join, _UNPACKS.findall(sample.text)))))
-        aliases = set()
+        theirs, aliases = defined_in(sample), set()
         for rules, statement in sample.imports():
             bound = statement.groupdict()
             if self._packages.is_ours(bound["source"], rules):
                 aliases.add(bound.get("alias") or bound["source"])
             else:
-                theirs.update(re.findall(_WORD, statement[0]))
+                theirs.update(re.findall(r"[\w$]++", statement[0]))
         return theirs, aliases
 
     def _our_positions(self, uses: list[NameUse], theirs: set[str]) -> set[str]:
@@ -126,7 +98,7 @@ class NameChecker:
     def _our_objects(self, uses: list[NameUse], sample: Sample, aliases: set[str]) -> set[str]:
         """The positions after variables that are made by our types or packages, or that are named after such a type."""
         makers = {*aliases, *self._imports.importable}
-        variables = {name for name, maker in _ASSIGNS.findall(sample.text) if maker in makers or maker in self._types}
+        variables = {name for name, maker in assignments_in(sample) if maker in makers or maker in self._types}
         variables.update(use.path[0] for use in uses if use.path[0][0].upper() + use.path[0][1:] in self._types)
         return {f"member of {name}" for name in variables}
 
@@ -222,31 +194,6 @@ def _surely_gone(dotted: str, score: int) -> Fault:
 
 def _perhaps_gone(dotted: str) -> Fault:
     return 3, dotted, f"`{dotted}` is not in the code; leave it if it is another project's"
-
-
-def _uses(mention: Mention) -> Iterator[NameUse]:
-    if mention.form == "sample":
-        chains = list(_CHAIN.finditer(_STRING.sub('""', mention.text)))
-    elif mention.form in ("code", "heading", "name") and (found := _ONE_NAME.fullmatch(mention.text)):
-        chains = list(_CHAIN.finditer(found["name"]))[:1]
-    else:
-        return
-    for chain in chains:
-        path = tuple(re.findall(_WORD, chain["path"]))
-        for count, member in enumerate((*path[1:], ""), 1):
-            position = f"member of {path[count - 2]}" if count > 1 else _position(chain, mention.form, not member)
-            yield NameUse(path[:count], position, mention, bool(chain["call"]) and not member, member)
-
-
-def _position(chain: re.Match[str], form: str, stands_alone: bool) -> str:
-    """That of a chain's first name. Blank if it has no neighbours to be judged by."""
-    first, lead = re.split(r"[.:#]", chain["path"])[0], chain["lead"] or ""
-    is_called = stands_alone and bool(chain["call"])
-    if form == "sample" and not is_called:
-        return ""
-    if not lead and not COMPOUND.search(first):
-        return ""
-    return f"{form} {lead}" if form == "sample" else f"{form} {first[0].isupper()}"
 
 
 def _is_in_our_context(page: str, use: NameUse) -> bool:

@@ -33,8 +33,8 @@ _DIRECTIVE_FORMS: dict[str, Form] = {
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "doctest", "testcode", "parsed-literal")
 _OTHER_BLOCKS = ("toctree", "raw", "deprecated", "versionchanged", "versionremoved")
 _PAST = re.compile(
-    r"remov(?:ed|al)|deprecat|renamed|replace(?:d|ment|s)|former|originally|previous(?:ly| version)|no longer|used to|\bmoved\b"
-    r"|\b(old|legacy|was (?:called|named))\b|instead of|equivalent",
+    r"remov(?:ed|al)|deprecat|renamed|replace(?:d|ment|s)|former|originally|previous(?:ly| version)|no longer|used to"
+    r"|\bmoved\b|\b(old|legacy|was (?:called|named))\b|instead of|equivalent",
     re.I,
 )
 _IMAGINED = re.compile(
