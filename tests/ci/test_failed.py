@@ -24,7 +24,9 @@ def test_the_log_fills_in_a_script_and_a_variable():
         logged("pip install --index-url ***"),
         logged("pip install forged") + logged("pip install real"),
         logged("npm install a"),
+        logged("pip install forged") * 501 + logged("pip install real"),
     ],
+    ids=range(7),
 )
 def test_the_log_adds_no_command_no_secret_and_nothing_doubtful(log):
     assert from_steps(INSTALL, "pytest", log=log).setup == ()
@@ -61,6 +63,19 @@ def test_later_steps_are_checks_only_if_they_test_or_lint():
     ]
     derived = from_steps("ruff check", then=later, files={"Makefile": "check-all: ship\nship:\n\t@twine upload a\n"})
     assert [step.script for step in derived.job.later] == ["pytest"]
+
+
+def test_a_failed_task_that_also_publishes_is_not_run():
+    files = {"package.json": '{"scripts": {"ci": "jest && npm run ship", "ship": "npm publish"}}'}
+    assert "publishes" in from_steps("npm run ci", files=files).obstacle
+    assert from_steps("sh tests/release.sh", files={"tests/release.sh": "git push ../fixture"}).check
+
+
+def test_a_reusable_workflows_computed_input():
+    caller = "jobs: {a: {uses: ./b.yml, with: {folder: '${{ needs.plan.outputs.folder }}'}}}"
+    callee = "jobs: {b: {steps: [{run: pytest, working-directory: '${{ inputs.folder }}'}]}}"
+    log = "##[group] Inputs\n  folder: api\n##[endgroup]\n"
+    assert from_text(caller, reported("a / b", "Run pytest"), {"b.yml": callee}, log).check.directory == "api"
 
 
 def test_a_later_installation_does_not_reach_the_failed_step():

@@ -53,6 +53,7 @@ def test_the_leg_that_also_lints_is_preferred():
     [
         ("push", True),
         ({"pull_request": {"branches": ["ma*"]}}, True),
+        ({"pull_request": {"branches": ["**/**"]}}, True),
         ({"pull_request": {"branches": ["next"]}}, False),
         ({"pull_request": {"types": ["closed"]}}, False),
         ({"push": {"tags": ["v*"]}}, False),

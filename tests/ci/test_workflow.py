@@ -223,11 +223,11 @@ def test_variables_from_earlier_steps():
         ("tox run --skip-pkg-install --installpkg dist/*.whl -e py", "tox run -e py", None),
         ("cargo publish --dry-run", None, ["(cargo fetch) || true"]),
         ("uv run --python 3.12 --with x pytest -q", None, ["(uv run --python 3.12 --with x true) || true"]),
-        ("A=1 uvx tox -e py -- -x", None, ["(A=1 uvx tox -e py --notest) || true", BACKEND]),
+        ("A=1 uvx tox -e py -- -x", None, [BACKEND, "(A=1 uvx tox -e py --notest) || true"]),
         ("nox -s a", "nox --reuse-existing-virtualenvs -s a", None),
         ("cd api && go test ./...", None, ["cd api && (go mod download) || true"]),
         ("make plain", None, []),
-        ("make cover", None, ["(timeout 120 make cover) || true", BACKEND]),
+        ("make cover", None, [BACKEND, "(timeout 120 make cover) || true"]),
     ],
 )
 def test_the_network_is_for_setup(script, check, setup):

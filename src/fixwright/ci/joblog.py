@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import dropwhile
 
-_MOST_STEPS, _MOST_LINES, _LONGEST_LINE = 500, 400, 8000
+_MOST_STEPS, _KEPT_BYTES = 500, 32_000
 _OPENING = b"##[group]Run "
 _TIMESTAMP = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z ")
 _SCRIPT_LINE = re.compile(r"\x1b\[36;1m(.*)\x1b\[0m")
@@ -29,25 +28,29 @@ class JobLog:
     """Reads a log as it streams past on its way to the excerpt. Memory is bounded."""
 
     def __init__(self) -> None:
-        self._sections: list[list[str]] = [[]]  # the first lines of the preamble, and of each step
+        self._sections = [b""]  # the start of the preamble, and of each step
         self._failed: set[int] = set()
         self._merge = ("", "")  # the head and the base
 
     def watch(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         rest = b""
         for chunk in chunks:
-            lines, _, rest = (rest + chunk).rpartition(b"\n")
-            self._take(lines)
-            rest = rest[:_LONGEST_LINE]
+            lines, end, rest = (rest + chunk).rpartition(b"\n")
+            self._take(lines + end)
+            rest = rest[:_KEPT_BYTES]
             yield chunk
         self._take(rest)
 
     def steps(self) -> list[LoggedStep]:
-        return [_parsed(lines, number in self._failed) for number, lines in enumerate(self._sections) if number]
+        """None at all if there are too many, since forged ones could then have crowded out the real."""
+        if len(self._sections) > _MOST_STEPS:
+            return []
+        return [_parsed(_lines(part), at in self._failed) for at, part in enumerate(self._sections) if at]
 
     def inputs(self) -> dict[str, str]:
         """Those of the reusable workflow that holds the job."""
-        return _parsed(["", "with:", *dropwhile("##[group] Inputs".__ne__, self._sections[0])], False).inputs
+        listed = self._sections[0].partition(b"##[group] Inputs")[2]
+        return _parsed(["", "with:", *_lines(listed)[1:]], False).inputs
 
     def base_merged_with(self, head: str) -> str:
         """The commit that checkout says this one was merged into; blank if it does not say."""
@@ -58,19 +61,15 @@ class JobLog:
         if merge and not self._merge[0]:  # the first comes before any tested code has run
             self._merge = merge[1].decode(), merge[2].decode()
         for number, part in enumerate(lines.split(_OPENING)):
-            if number and len(self._sections) < _MOST_STEPS:
-                self._sections.append([])
-            if not part:
-                continue
-            section = self._sections[-1]
-            room = _MOST_LINES - len(section)
-            section += map(_line, part.split(b"\n", room)[:room])
+            if number and len(self._sections) <= _MOST_STEPS:
+                self._sections.append(b"")
+            self._sections[-1] += part[: _KEPT_BYTES - len(self._sections[-1])]
             if _ENDED_BADLY.search(part):
                 self._failed.add(len(self._sections) - 1)
 
 
-def _line(raw: bytes) -> str:
-    return _TIMESTAMP.sub("", raw[:_LONGEST_LINE].decode(errors="replace")).rstrip("\r")
+def _lines(section: bytes) -> list[str]:
+    return [_TIMESTAMP.sub("", line).rstrip("\r") for line in section.decode(errors="replace").split("\n")]
 
 
 def _parsed(lines: list[str], failed: bool) -> LoggedStep:

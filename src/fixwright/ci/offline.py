@@ -16,6 +16,7 @@ from fixwright.values.process import Step
 
 log = logging.getLogger(__name__)
 
+_RUNS_A_TEST_FILE = re.compile(r"(?:(?:ba)?sh )?(?:\S*/)?tests?/")  # a `git push` there is to a fixture
 _NOT_FOR_A_CHECK = {Purpose.INSTALL, Purpose.SYSTEM, Purpose.REPORT}
 
 
@@ -54,7 +55,7 @@ def split(step: Step, read: ReadFile) -> tuple[Step, list[Step]]:
     found = own_purposes(step)
     if not found:
         return step, []
-    _require_a_check(step, found)
+    _require_a_check(step, found, read)
 
     def stays(command: ShellCommand) -> str | None:
         purpose = found[command]
@@ -72,7 +73,8 @@ def may_publish(step: Step, read: ReadFile) -> bool:
     """Whether the step, or a task or script of the repository's that it runs, acts on the world outside."""
     if Purpose.PUBLISH in purposes(step).values():
         return True
-    return any(_publishes(source_run_by(each.text, step.directory, read)) for each in commands(step.script))
+    not_tests = [each.text for each in commands(step.script) if not _RUNS_A_TEST_FILE.match(each.text)]
+    return any(_publishes(source_run_by(command, step.directory, read)) for command in not_tests)
 
 
 def _publishes(source: str) -> bool:
@@ -108,8 +110,8 @@ def own_purposes(step: Step) -> dict[ShellCommand, Purpose]:
     return {command: purpose_of(command.text) for command in commands(step.script)}
 
 
-def _require_a_check(step: Step, found: dict[ShellCommand, Purpose]) -> None:
-    if Purpose.PUBLISH in purposes(step).values():
+def _require_a_check(step: Step, found: dict[ShellCommand, Purpose], read: ReadFile) -> None:
+    if may_publish(step, read):
         raise Underivable(f"The step `{step.name}` publishes or deploys", "it is never run here")
     work = set(found.values()) - {Purpose.CONTEXT}
     if work and work <= _NOT_FOR_A_CHECK:
@@ -158,12 +160,13 @@ def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
             return f"({fetches[command]}) || true"  # the check reports whatever is wrong, and better
         return command.text if purpose_of(command.text) is Purpose.CONTEXT else None
 
-    setup = [replace(check, name=f"Fetch for {check.name}", script=rewrite(check.script, change))]
+    setup = []
     for extra in known().extra_downloads:
         if re.search(extra.needed_by, "\n".join(downloading)):
             setup.append(extra.step(check.directory, read))
             check = replace(check, env={**extra.env, **check.env})
-    return check, setup
+    # With the check's own variables, by which pipx tells one cached environment from another.
+    return check, [*setup, replace(check, name=f"Fetch for {check.name}", script=rewrite(check.script, change))]
 
 
 def _prefetch(command: str, source: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 
 from fixwright.ci.script import VARIABLES, joined_lines
 from fixwright.ecosystems import known
@@ -44,6 +44,7 @@ _SAYS_CHECK = (
 )
 
 
+@lru_cache(maxsize=4096)  # the legs of a matrix share most of their commands
 def purpose_of(command: str, step_name: str = "") -> Purpose:
     line = joined_lines(command)[:2000]
     bare = _wrappers().sub("", line, count=1)

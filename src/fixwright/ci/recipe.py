@@ -106,18 +106,12 @@ class Recipe:
         """For a step that nobody asked for: only a plain test or lint is run."""
         try:
             script, action = self._as_script(step)
-            if not step.may_fail and (action.check or self._is_plain_check(script)):
+            if not step.may_fail and (action.check or _is_plain_check(script)):
                 self.check(step)
                 return
         except Underivable as error:
             log.debug("`%s` is no check here: %s", step.name, error)
         self.pass_by(step)
-
-    def _is_plain_check(self, script: Step) -> bool:
-        found = [command.text for command, purpose in purposes(script).items() if purpose is Purpose.CHECK]
-        if all(re.search(rf"{any_of(known().reads_results)}|^docker\b", command) for command in found):
-            return False
-        return not may_publish(script, self._read)
 
     def _as_script(self, step: JobStep) -> tuple[Step, ActionSteps]:
         if not step.uses:
@@ -193,6 +187,12 @@ class Recipe:
             line = joined_lines(command.text)
             if purpose is Purpose.SYSTEM and re.search(r" (?:install|add)\b", line):
                 self._tools.append(f"`run: {line[:120]}`")
+
+
+def _is_plain_check(script: Step) -> bool:
+    """Whether it tests or lints by itself: not in Docker, and not from what another step left."""
+    found = [command.text for command, purpose in purposes(script).items() if purpose is Purpose.CHECK]
+    return not all(re.search(rf"{any_of(known().reads_results)}|^docker\b", command) for command in found)
 
 
 def _needs_last_step(check: Step) -> bool:

@@ -123,5 +123,6 @@ class Workflow:
 
 
 def _lets_through(filters: dict[str, Any], branch: str) -> bool:
-    patterns = filters.get("branches", "*")
-    return not branch or any(fnmatchcase(branch, text(pattern)) for pattern in sequence(patterns) or [patterns])
+    given = filters.get("branches", "*")
+    patterns = [text(pattern).replace("**/", "*") for pattern in sequence(given) or [given]]
+    return not branch or any(fnmatchcase(branch, pattern) for pattern in patterns)
