@@ -83,6 +83,7 @@ class Machine:
         contexts |= {"matrix": leg.matrix | leg.added, "needs": leg.needs, "steps": {}, "secrets": {}, "vars": {}}
         contexts |= {"inputs": {}, "env": {}}
         workflow, names = self._file(f"./.github/workflows/{leg.workflow}"), []
+        repository = ""  # that holds the workflow, if it is another
         for key in leg.job.split("/"):
             job = workflow["jobs"][key]
             title = text(job.get("name", key))
@@ -91,7 +92,10 @@ class Machine:
                 _shown(title, contexts) + (f" ({', '.join(map(text, leg.matrix.values()))})" if suffixed else "")
             )
             if "uses" in job:
-                workflow = self._file(job["uses"])
+                beside = f"{repository}/{job['uses'][2:]}" if repository else job["uses"]
+                uses = beside if job["uses"].startswith("./") else job["uses"]
+                repository = "" if uses.startswith("./") else uses.partition("/.github/")[0]
+                workflow = self._file(uses)
                 contexts["inputs"] = _inputs(workflow["on"]["workflow_call"] or {}, job, contexts)
         self.lines.append(f"Complete job name: {' / '.join(names)}")
         contexts["env"] = _values(workflow.get("env", {}) | job.get("env", {}), contexts)
