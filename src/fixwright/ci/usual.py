@@ -38,6 +38,12 @@ class UsualJob:
     toolchain: str
     history: int
     services: dict[str, Any]
+    in_container: bool
+
+    @property
+    def is_unusual(self) -> bool:
+        """Its toolchain is an image's, or one such as PyPy."""
+        return self.in_container or strangeness(self.setup)[0]
 
     @property
     def has_tests(self) -> bool:
@@ -51,7 +57,9 @@ def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts) -
         for job in jobs_of(path, files, contexts):
             alike = tuple((without_versions(check.script), check.directory) for check in job.checks)
             found[alike] = min(found.get(alike, job), job, key=_rank)
-    jobs = sorted(found.values(), key=lambda job: (not job.has_tests, strangeness(job.setup)[0]))
+    jobs = sorted(found.values(), key=lambda job: not job.has_tests)
+    if any(job.has_tests and not job.is_unusual for job in jobs):
+        jobs = [job for job in jobs if not (job.has_tests and job.is_unusual)]
     if len(jobs) > MOST_JOBS:
         log.debug("CI has %d jobs that check something, and only the first %d are taken", len(jobs), MOST_JOBS)
     return jobs[:MOST_JOBS]
@@ -102,8 +110,7 @@ def _distance(version: str, usual: str) -> tuple[bool, float]:
 
 
 def _rank(job: UsualJob) -> tuple[object, ...]:
-    odd, distance = strangeness(job.setup)
-    return not job.has_tests, odd, -len(job.checks), distance
+    return not job.has_tests, job.is_unusual, -len(job.checks), strangeness(job.setup)
 
 
 def _jobs(legs: Iterable[JobLeg], files: WorkflowFiles) -> Iterator[UsualJob]:
@@ -144,11 +151,8 @@ def _of_leg(leg: JobLeg, files: WorkflowFiles) -> list[UsualJob]:
     checks, setup = recipe.finish()
     if not checks:
         return []
-    return [
-        UsualJob(
-            checks, setup, recipe.toolchain, recipe.history, _known_in(mapping(leg.body.get("services")), leg.contexts)
-        )
-    ]
+    services = _known_in(mapping(leg.body.get("services")), leg.contexts)
+    return [UsualJob(checks, setup, recipe.toolchain, recipe.history, services, "container" in leg.body)]
 
 
 def _with_usual_versions(leg: JobLeg) -> JobLeg:
