@@ -15,7 +15,7 @@ inputs:
   prompt:
     description: "What to do. With a comment, it is added to the commenter's words."
   task:
-    description: "`fix`, `ask`, `docs`, `test`, `refactor`, or one from the file's `tasks:`. A comment's own wins. Default: `fix`."
+    description: "`fix`, `ask`, `docs`, `test`, `refactor`, `conflicts`, or one from the file's `tasks:`. A comment's own wins. Default: `fix`."
   verify:
     description: "The check: a script that exits 0 when all is well. It runs under `bash -eo pipefail`."
   setup:

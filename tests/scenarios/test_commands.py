@@ -42,7 +42,9 @@ def test_a_failure_to_label_loses_nothing(world):
     assert "Adding the labels failed" in world.replies[0]
 
 
-@pytest.mark.parametrize(("body", "told"), [("/claude help", "`/claude refactor …`"), ("/claude fxi", "Did you mean `fix`")])
+@pytest.mark.parametrize(
+    ("body", "told"), [("/claude help", "`/claude refactor …`"), ("/claude fxi", "Did you mean `fix`")]
+)
 def test_help_costs_nothing(world, body, told):
     assert world.run(world.comment(body))["outcome"] == "skipped"
     assert told in world.replies[0] and not world.claude.requests

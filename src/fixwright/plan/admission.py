@@ -57,13 +57,13 @@ def on_pull(request: Request, api: Api, remote: Remote) -> Request | Skip:
     if pull.fork:
         return Skip(FORK, f"{FORK} Push the branch to this repository, and give the command there.")
     if states.of_our_branch(remote, pull.head):
-        return replace(request, base=pull.head)
+        return replace(request, base=pull.head, pull_base=pull.base if pull.open else "")
     if pull.merged:
         log.debug("Pull request %d is merged, so the run works from `%s`", pull.number, pull.base)
         return replace(request, base=pull.base)
     if not pull.open:
         return Skip("The pull request is closed. Reopen it, or give the command on an issue.")
-    return replace(request, base=pull.head, their_pull=pull.number)
+    return replace(request, base=pull.head, their_pull=pull.number, pull_base=pull.base)
 
 
 def config_at(store: Store, commit: str) -> Config:
@@ -73,7 +73,8 @@ def config_at(store: Store, commit: str) -> Config:
 
 def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | Skip:
     """The request and the settings, each with what the other has to say about it."""
-    if request.directly:
+    merges = task_of(settings).merges_base and request.their_pull and settings.publish != "none"
+    if request.directly or merges:
         settings = replace(settings, publish="commit")
     if settings.publish == "commit" and not task_of(settings).keeps_changes:
         settings = replace(settings, publish="pull-request")  # so that it can be asked on the default branch
@@ -81,7 +82,7 @@ def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | S
     if settings.base_branch and request.source != "failure" and not request.is_command_on_pull:
         base = checked(settings.base_branch, "base_branch")
         if base != request.base:
-            request = replace(request, base=base, commit="", their_pull=None)
+            request = replace(request, base=base, commit="", their_pull=None, pull_base="")
     if request.source in ("command", "failure") or settings.prompt or settings.brief:
         return request, settings
     if request.source == "terminal":

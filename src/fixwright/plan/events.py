@@ -105,6 +105,7 @@ def _step(job: Job) -> Request | Skip:
             return replace(request, base=pull["base"]["ref"], thread=_thread(pull))
         theirs = pull["number"] if pull.get("state") == "open" else None
         head = pull["head"]
+        request = replace(request, pull_base=pull["base"]["ref"] if theirs else "")
         return replace(request, base=head["ref"], commit=head["sha"], thread=_thread(pull), their_pull=theirs)
     if job.payload.get("deleted"):
         return Skip("The push deleted its branch.")

@@ -9,7 +9,7 @@ from typing import Any
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.github.comments import StatusComment
-from fixwright.plan import admission, last_judge, triage
+from fixwright.plan import admission, last_judge, merging, triage
 from fixwright.plan.checks import checks_for
 from fixwright.plan.pushable import make_sure_of_delivery
 from fixwright.plan.red_pull import with_red_pull
@@ -66,7 +66,8 @@ class Planner:
         plan = self._with_base_that_ci_merged(worthwhile)
         plan = make_sure_of_delivery(plan, self._finder, self._api, self._remote, self._checkout)
         plan = with_red_pull(plan, self._api, self._remote)
-        return replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
+        plan = replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
+        return merging.with_asked_merge(plan, self._api, self._remote)
 
     def plan_again(self, plan: Plan, moved: Moved) -> Plan:
         """The plan with the target that GitHub has now. Fails if the work has nowhere left to go."""
@@ -88,7 +89,10 @@ class Planner:
         if not moved.catch_up and _position(target) == _position(old):
             state = replace(target.state, origin=old.state.origin)
             target = replace(old, state=state, state_commit=target.state_commit, pull=target.pull)
-        return with_red_pull(replace(plan, request=request, settings=settings, target=target), self._api, self._remote)
+        newer = replace(plan, request=request, settings=settings, target=target)
+        if plan.asked_merge:
+            return merging.with_same_merge(newer, plan.asked_merge, self._api, self._remote)
+        return with_red_pull(newer, self._api, self._remote)
 
     @cached_property
     def _default_branch(self) -> str:
@@ -119,7 +123,7 @@ class Planner:
         request = replace(placed, base=placed.base or self._default_branch)
         remote.fetch(refs_for(request, replace(given, task=request.task or given.task), self._default_branch))
         inputs, config = self._inputs_and_config()
-        understood = admission.with_task(request, given.trigger, config)
+        understood = admission.with_task(merging.with_task_of_words(request, api, remote), given.trigger, config)
         if isinstance(understood, Skip):
             return understood
         request = understood

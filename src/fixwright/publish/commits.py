@@ -8,7 +8,7 @@ from fixwright.text.writing import disarmed
 from fixwright.values.change import SUBMODULE
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
-from fixwright.values.plan import Target
+from fixwright.values.plan import AskedMerge, Target
 from fixwright.values.result import Result
 from fixwright.values.state import Run
 from fixwright.values.task import Json
@@ -26,6 +26,10 @@ class Committer:
         """The branch's next tip."""
         parent = self.caught_up(result.target)
         return self._commit(result.tree, [parent], _message(result.run)) if result.changed else parent
+
+    def merged(self, merge: AskedMerge, result: Result) -> str:
+        """One commit, with both parents and the resolution."""
+        return self._commit(result.tree, [merge.head, merge.commit], _message(result.run))
 
     def caught_up(self, target: Target) -> str:
         """The commit that `target.start` stands for, fit to push."""

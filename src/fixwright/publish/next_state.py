@@ -21,7 +21,11 @@ def next_state(plan: Plan, result: Result, head: str) -> State:
     if not result.changed and result.target.start == state.origin:
         return state if state == result.target.state else with_ledger_entry(state, plan, result)
     state = with_ledger_entry(_with_checks(state, plan), plan, result)
-    if result.on_merge and plan.merge:
+    if plan.asked_merge and result.target.mode == "commit":  # what the base brought is no change of ours
+        return replace(state.next_round(state.base, head), head=head)
+    if plan.asked_merge and plan.asked_merge.base == state.base:
+        state = replace(state, origin=plan.asked_merge.commit)
+    elif result.on_merge and plan.merge:
         state = replace(state, merged_with=plan.merge.commit)
     state = replace(state, head=head or state.head, runs=(*state.runs, result.run), attempts=max(1, state.attempts))
     if state.proof and not conclusive:
@@ -44,7 +48,8 @@ def _with_checks(state: State, plan: Plan) -> State:
     verify, setup = settings.verify or state.verify, settings.setup or state.verify_setup
     state = state.with_ci_failures(plan.request.failures, bool(verify))
     state = replace(state, history=deepest(state.history, plan.checks.history))
-    return replace(state, kind=state.kind or settings.task, verify=verify, verify_setup=setup)
+    kind = "fix" if plan.asked_merge else settings.task  # a later failure on the branch is not one more merge
+    return replace(state, kind=state.kind or kind, verify=verify, verify_setup=setup)
 
 
 def _is_our_draft(result: Result) -> bool:

@@ -39,7 +39,7 @@ class Publisher:
         try:
             if result.target.mode == "none":
                 return self._to_working_tree(plan, result, delivery)
-            if result.is_answer:
+            if result.is_answer or (plan.asked_merge and not result.changed):
                 Pusher(plan, self._api, self._remote, self._clock).add_to_ledger(result)
                 return delivery.of_nothing()
             ours = OurPull(plan, result.target, self._api, self._remote)

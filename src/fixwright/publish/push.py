@@ -39,6 +39,8 @@ class Pusher:
 
     def push(self, result: Result) -> Pushed | Moved:
         target = result.target
+        if self._plan.asked_merge and result.changed and result.draft:
+            return self.push_beside(result, f"The merge is not fit to go onto `{self._plan.request.base}`.")
         if target.mode == "commit" and result.changed and result.draft:
             return Moved(target, "Work that would be a draft does not go onto a person's branch.", as_pull_request=True)
         now = self._as_it_is_now(result)
@@ -87,6 +89,8 @@ class Pusher:
             return committer.head_for(result)
         if meanwhile.lost_merged_commit(merge, self._api, self._remote):
             raise Failure(f"`{merge.base}` no longer holds the commit that the fix rests on, so it was not pushed.")
+        if self._plan.asked_merge:
+            return committer.merged(self._plan.asked_merge, result)
         their_base = replace(target.state, base=merge.base, origin=merge.commit)
         merging = Target(merge.start, their_base, tip=committer.caught_up(target), catch_up="merge")
         return committer.head_for(

@@ -1,7 +1,8 @@
 """The report: the pull request's body, the job summary, and the reply to a direct commit."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fixwright.github.comments import LONGEST
 from fixwright.publish import command_list, proof_section
@@ -10,13 +11,15 @@ from fixwright.tasks.base import StartingFiles
 from fixwright.text.plain import clip, count, dollars, duration, one_line
 from fixwright.text.summaries import split_not_done
 from fixwright.text.writing import code, collapsed, escaped, fenced, link, prose, sentence
-from fixwright.values.plan import Plan
+from fixwright.values.plan import AskedMerge, Plan
 from fixwright.values.state import Run, State
 from fixwright.workspace.store import Store
 
 PAGE = LONGEST - 500
 OUTPUT_SIZES = (3000, 500, 0)  # outputs shrink first
 OPEN_SUMMARY, OPEN_FILES, MOST_FILES, MOST_RUNS = 1500, 8, 100, 20
+MOST_CONFLICTS, LONGEST_RESOLUTION = 30, 10_000
+NO_SQUASH = "Merge this with a merge commit: squashing or rebasing it would bring the conflicts back."
 HELD_CI = "CI waits on a pull request that the default token opens: choose “Approve workflows to run” to start it."
 
 
@@ -28,6 +31,7 @@ class Report:
     remarks: Sequence[str] = ()  # our own sentences, below the files
     closes: bool = False
     answer: str = ""  # Markdown that stands in for all but the commands and the last line
+    resolution: str = ""  # Markdown on what differs from git's own merge
 
     def pages(self, room: int = PAGE) -> list[str]:
         """The report within `room` characters, and then whatever of the command list has to go on in comments."""
@@ -60,7 +64,7 @@ class Report:
             parts.append("Failed in CI: " + ", ".join(link(one_line(name, 100), url) for name, url in state.links))
         if state.proof:
             parts += proof_section.findings(state.proof, size)
-        parts += [_files(self.files), *map(sentence, [*last.notes, *self.remarks])]
+        parts += [_files(self.files), *map(sentence, [*last.notes, *self.remarks]), self.resolution]
         if state.proof:
             parts.append(proof_section.details(state.proof, size))
         return _joined(parts)
@@ -71,7 +75,8 @@ class Report:
             return ""
         warning = f"> [!WARNING]\n> **This run stopped early** (`{last.stop}`). {sentence(last.cause)}"
         command = code(f"{self.trigger} {state.kind or 'fix'}")
-        return f"{warning} Comment {command} to go on from here." if state.branch else warning
+        can_go_on = state.branch and not self.resolution
+        return f"{warning} Comment {command} to go on from here." if can_go_on else warning
 
 
 def report_of(plan: Plan, state: State, tree: str, store: Store, as_pull: bool = False) -> Report:
@@ -82,7 +87,25 @@ def report_of(plan: Plan, state: State, tree: str, store: Store, as_pull: bool =
         remarks.append(task.assurance)
     if as_pull and plan.job.default_token and not (state.proof and state.proof.passed_in_ci):
         remarks.append(HELD_CI)
-    return Report(state, store.line_counts(state.origin, tree), plan.settings.trigger, remarks, closes=as_pull)
+    report = Report(state, store.line_counts(state.origin, tree), plan.settings.trigger, remarks, closes=as_pull)
+    if not plan.asked_merge:
+        return report
+    if as_pull and plan.asked_merge.base != state.base:
+        report = replace(report, remarks=[*remarks, NO_SQUASH])
+    return replace(report, resolution=_resolution(plan.asked_merge, tree, store))
+
+
+def _resolution(merge: AskedMerge, tree: str, store: Store) -> str:
+    """Each conflict is named, as one without markers may be resolved by leaving it as git did."""
+    kept, lines = store.entries(tree), []
+    for conflict in merge.conflicts[:MOST_CONFLICTS]:
+        kinds = ", ".join(dict.fromkeys(re.findall(r"CONFLICT \(([a-z/ ]+)\)", conflict.message)))
+        fate = "kept" if conflict.path in kept else "gone"
+        lines.append(f"- {code(one_line(conflict.path, 200))}: {kinds or 'conflict'}; the file is {fate}")
+    parts = [f"**{count(len(merge.conflicts), 'conflict')}**", "\n".join(lines)] if lines else []
+    if diff := store.text_diff(merge.start, tree):
+        parts += ["What differs from git's own merge:", fenced(clip(diff, LONGEST_RESOLUTION), "diff")]
+    return _joined(parts)
 
 
 def _joined(parts: Sequence[str]) -> str:

@@ -32,7 +32,7 @@ class Settings:
         "fix",
         "text",
         "file",
-        "`fix`, `ask`, `docs`, `test`, `refactor`, or one from the file's `tasks:`. A comment's own wins.",
+        "`fix`, `ask`, `docs`, `test`, `refactor`, `conflicts`, or one from the file's `tasks:`. A comment's own wins.",
     )
     verify: str = _option(
         "", "script", "task", "The check: a script that exits 0 when all is well. It runs under `bash -eo pipefail`."

@@ -7,11 +7,11 @@ from typing import Any
 from fixwright.settings.config import Config
 from fixwright.settings.declaration import Settings
 from fixwright.settings.parsing import suggestion
-from fixwright.tasks import ask, docs, fix, refactor, test
+from fixwright.tasks import ask, conflicts, docs, fix, refactor, test
 from fixwright.tasks.base import Task, nothing_to_find
 from fixwright.values.errors import Failure
 
-TASKS = (fix.TASK, ask.TASK, docs.TASK, test.TASK, refactor.TASK)
+TASKS = (fix.TASK, ask.TASK, docs.TASK, test.TASK, refactor.TASK, conflicts.TASK)
 
 
 def known_tasks(config: Config) -> dict[str, Mapping[str, Any]]:

@@ -59,5 +59,6 @@ class Task:
     keeps_changes: bool = True
     needs_passing_check: bool = False
     can_mend_checks: bool = True  # whether a check that was red from the start is sent back to the model
+    merges_base: bool = False  # the run starts from the pull request merged with its base, and delivers that merge
     refresh: bool = False  # the program finds the work, and goes on from the last run
     find_work: Callable[[Plan, Tree, Api, Remote], FoundWork | Skip] = nothing_to_find

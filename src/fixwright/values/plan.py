@@ -63,6 +63,22 @@ class BaseMerge:
 
 
 @dataclass(frozen=True)
+class Conflict:
+    path: str
+    message: str  # git's own
+
+
+@dataclass(frozen=True)
+class AskedMerge(BaseMerge):
+    """A merge that is itself the task. `start` is git's own, with its markers, and is never pushed."""
+
+    head: str  # what `commit` is merged into
+    conflicts: tuple[Conflict, ...]
+    branch_side: str  # `start` with only the pull request's lines where there are markers
+    base_side: str  # likewise with the base's
+
+
+@dataclass(frozen=True)
 class Plan:
     """It holds no credential, and a secret in a script is written as the workflow wrote it."""
 
@@ -78,7 +94,12 @@ class Plan:
     refused_changes: tuple[str, ...] = ()  # fingerprints of changes that a person closed
     red_pull: Pull | None = None  # the pull request of `their_origin`
     may_merge: bool = True  # no ruleset forbids merge commits
-    merge: BaseMerge | None = None  # with one, `their_origin` is its `commit`
+    merge: BaseMerge | None = None  # with one, `their_origin` is its `commit`, unless it is the task
+    setup_commit: str = ""  # where `setup` runs, if not on `origin`
+
+    @property
+    def asked_merge(self) -> AskedMerge | None:
+        return self.merge if isinstance(self.merge, AskedMerge) else None
 
     @property
     def start(self) -> str:

@@ -68,6 +68,7 @@ class Request:
     thread: Thread | None = None
     directly: bool = False  # `--commit`
     their_pull: int | None = None  # the person's open pull request whose branch `base` is
+    pull_base: str = ""  # where the open pull request that the event is on is to be merged
     failures: tuple[CiFailure, ...] = ()
     failure_ids: tuple[str, ...] = ()  # by which a later job knows the same failure
 

@@ -22,6 +22,7 @@ from fixwright.values.proof import Proof
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
 from fixwright.verify.verifier import Verifier
+from fixwright.work import merging
 from fixwright.work.briefing import feedback
 from fixwright.work.briefing.guidance import FolderGuidance
 from fixwright.work.briefing.prompt import Briefing
@@ -55,7 +56,7 @@ class Rounds:
     ) -> Ending:
         try:
             with self._stop.interrupting():
-                if self._apply_own_fix():
+                if self._merges_cleanly() or self._apply_own_fix():
                     return Ending("finished")
                 return self._with_model(brief(), load_model(), budget, secrets)
         except Cancelled:
@@ -87,6 +88,14 @@ class Rounds:
 
     def _is_unchanged(self) -> bool:
         return self.judge()[0] == self._tree.store.tree_of(self._tree.start)
+
+    def _merges_cleanly(self) -> bool:
+        merge = self._plan.asked_merge
+        if not merge or merge.conflicts or self.judge()[1].verdict == "failing":
+            return False
+        log.debug("Git's merge has no conflict and the check does not fail on it, so no model is called")
+        self.words = merging.CLEAN
+        return True
 
     def _apply_own_fix(self) -> bool:
         """A formatter's own writes may be the whole fix."""

@@ -17,14 +17,13 @@ from fixwright.values.errors import Cancelled, Failure, despite_cancellation
 from fixwright.values.plan import BaseMerge, Plan, Skip, Target
 from fixwright.values.proof import Proof
 from fixwright.values.result import Outcome, Result
-from fixwright.verify.runs import CheckRuns
-from fixwright.verify.verifier import Verifier
-from fixwright.work import allowance
+from fixwright.work import allowance, merging
 from fixwright.work.baseline import worth_paying_for
 from fixwright.work.briefing.prompt import Briefer
 from fixwright.work.carried import with_carried_changes
 from fixwright.work.guard import Guard
 from fixwright.work.habits import Habits
+from fixwright.work.judging import PlannedRuns, judge_moved, verifier_for
 from fixwright.work.past import ChecksPast, ShellsPast
 from fixwright.work.rounds import Rounds
 from fixwright.work.sandboxing import open_sandbox
@@ -61,6 +60,8 @@ class Worker(ExitStack):
         self._rebased = False
 
     def work(self, plan: Plan) -> Result | Skip:
+        if skip := merging.handed_back(plan, self._store):
+            return skip
         plan, notes = self._prepare(plan)
         found = task_of(plan.settings).find_work(plan, self._tree, self._api, self._remote)
         if isinstance(found, Skip):
@@ -104,7 +105,7 @@ class Worker(ExitStack):
         self._rebased = self._rebased or moved
         self._record.start(new.public, store.patch(new.public, tree))
         self._past.compare_with(plan.their_origin, new.state.origin)
-        proof = self._verifier.judge_again(store.commit(tree, [plan.start]), plan.origin)
+        proof = judge_moved(self._verifier, plan, store.commit(tree, [plan.start]))
         return self._settled(plan, replace(result, target=new, tree=tree, proof=proof, on_merge=False))
 
     def _prepare(self, plan: Plan) -> tuple[Plan, tuple[str, ...]]:
@@ -125,8 +126,8 @@ class Worker(ExitStack):
         def plant(commit: str) -> Tree:
             return self._past.show_in(Tree(store, commit, workspace, guard.objection, exact=False))
 
-        runs = CheckRuns(store, plant, self._sandbox, self._record, self._clock, secrets)
-        self._verifier = Verifier(plan, start if plan.origin == plan.start else plan.origin, runs)
+        runs = PlannedRuns(store, plant, self._sandbox, self._record, self._clock, secrets)
+        self._verifier = verifier_for(plan, start, runs)
         return plan, notes
 
     def _edit(self, plan: Plan, budget: Budget, found: FoundWork, habits: Habits) -> Result:
@@ -175,7 +176,9 @@ class Worker(ExitStack):
     def _settled(self, plan: Plan, result: Result) -> Result:
         """As it is to be delivered, with the patch written, and with every command so far."""
         self._judged_for, self._edited = plan, result.tree
-        if plan.merge and plan.start != plan.target.start:
+        if plan.asked_merge:
+            result = merging.as_merge(plan, plan.asked_merge, result, self._store)
+        elif plan.merge and plan.start != plan.target.start:
             result = self._alone_if_it_holds(plan, plan.merge, result)
         start = result.start if result.target.mode == "none" else result.target.start
         patch, run = self._store.patch(start, result.tree), result.run
@@ -183,7 +186,8 @@ class Worker(ExitStack):
             result.tree, patch, stop=run.stop, verdict=result.proof.verdict, cost_usd=run.usage.cost_usd
         )
         log.debug("The verdict on %s is `%s`. %s", result.tree, result.proof.verdict, result.proof.reason)
-        return replace(result, changed=bool(patch), run=with_commands(run, self._record.commands, self._clock.elapsed))
+        changed = result.changed if plan.asked_merge else bool(patch)
+        return replace(result, changed=changed, run=with_commands(run, self._record.commands, self._clock.elapsed))
 
 
 def _ground(plan: Plan) -> tuple[str, str, str]:

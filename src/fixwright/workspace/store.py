@@ -128,9 +128,10 @@ class Store:
     def patch(self, old: str, new: str) -> bytes:
         return b"" if old == new else self.git("diff-tree", "-p", *_DIFF, old, new)
 
-    def text_diff(self, old: str, new: str) -> str:
+    def text_diff(self, old: str, new: str, only: Sequence[str] = ()) -> str:
         """For reading: it shows renames, and leaves binary content out."""
-        return self.git("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", old, new).decode(errors="replace")
+        options, paths = ("-p", "-M", "--no-ext-diff", "--no-textconv"), (f":(literal){path}" for path in only)
+        return self.git("diff-tree", *options, old, new, "--", *paths).decode(errors="replace")
 
     def line_counts(self, old: str, new: str) -> dict[str, tuple[str, str]]:
         """Lines added and removed in each file; both are "-" for a binary one."""

@@ -5,20 +5,22 @@ import re
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.text.plain import clip
-from fixwright.values.plan import Plan, Pull
+from fixwright.values.plan import AskedMerge, Plan, Pull
 from fixwright.values.task import Thread
 from fixwright.work.briefing import discussion
 from fixwright.work.briefing.linked import linked_issues
 from fixwright.workspace.store import Store
 
 Piece = tuple[str, str]
-LONGEST_DIFF, SHORTEST_SHARE = 16_000, 300
+LONGEST_DIFF, SHORTEST_SHARE, MOST_CONFLICTS = 16_000, 300, 200
 
 
 def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
     """The piece that says most about the task comes first."""
     thread, state, pieces = plan.request.thread, plan.target.state, []
     head = plan.target.public
+    if plan.asked_merge:
+        pieces += _conflicts(plan.asked_merge, store)
     if thread and thread.reply_to:
         pieces.append(("the lines that this task is about", discussion.place_of(plan.job.payload["comment"], head)))
     if thread:
@@ -76,6 +78,18 @@ def _red_pull(plan: Plan, pull: Pull, store: Store) -> list[Piece]:
     ]
 
 
+def _conflicts(merge: AskedMerge, store: Store) -> list[Piece]:
+    paths = [conflict.path for conflict in merge.conflicts][:MOST_CONFLICTS]
+    listing = "\n".join(f"{conflict.path}: {conflict.message}" for conflict in merge.conflicts)
+    pieces = [("conflicts", clip(listing, LONGEST_DIFF) or "None: git merged cleanly, but the check fails.")]
+    if paths:
+        marked = store.text_diff(merge.branch_side, merge.start)
+        pieces.append(("the markers, as a diff from the pull request's side", _shortened(marked)))
+    for name, side in (("the pull request", merge.head), (f"the base, {merge.base},", merge.commit)):
+        pieces.append((f"what {name} changed", _shortened(store.text_diff(merge.fork, side, paths))))
+    return pieces
+
+
 def _shortened(diff: str) -> str:
     """Short files are kept whole and the long ones share what is left, so that a lock file crowds nothing out."""
     files = re.split(r"(?m)^(?=diff --git )", diff)[1:]
@@ -88,7 +102,7 @@ def _shortened(diff: str) -> str:
 
 def _earlier_work(plan: Plan, store: Store) -> list[Piece]:
     target = plan.target
-    if not target.state.runs or target.start == target.state.origin:
+    if plan.asked_merge or not target.state.runs or target.start == target.state.origin:
         return []
     earlier = [f"{run.subject}\n{run.summary}\n{run.cause}".strip() for run in target.state.runs]
     diff = store.text_diff(plan.origin, plan.start)
