@@ -73,7 +73,7 @@ inputs:
 
 outputs:
   outcome:
-    description: "`opened`, `updated`, `edited`, `unchanged`, `skipped` or `failed`. The step fails only on `failed`."
+    description: "`opened`, `updated`, `suggested`, `edited`, `unchanged`, `skipped` or `failed`. The step fails only on `failed`."
     value: ${{ steps.fixwright.outputs.outcome }}
   reason:
     description: "One sentence, for `skipped` and `failed`."

@@ -70,6 +70,9 @@ class GitHub:
         self.logs: dict[int, bytes] = {}
         self.checks: dict[int, dict] = {}
         self.annotations: dict[int, list[dict]] = {}
+        self.fork: Remote | None = None
+        self.fork_pushes: list[dict] = []  # newest first
+        self.fork_pushed_at = stamp(-3600)
         self.faults: list[Fault] = []
         self.calls: list[Request] = []
         self.unknown: list[str] = []
@@ -98,6 +101,7 @@ class GitHub:
             "full_name": name,
             "fork": fork,
             "private": False,
+            "pushed_at": self.fork_pushed_at if fork else stamp(-3600),
             "owner": self.user(name.split("/")[0]),
             "default_branch": "main",
             "url": f"{self.api}/repos/{name}",
@@ -168,6 +172,7 @@ class GitHub:
             "issue_url": issue["url"],
             "draft": state["draft"],
             "merged": state["merged"],
+            "maintainer_can_modify": state.get("takes_edits", False),
             "merged_at": stamp() if state["merged"] else None,
             "closed_at": stamp() if issue["state"] == "closed" else None,
             "merge_commit_sha": state.get("merge"),
@@ -270,6 +275,8 @@ class GitHub:
     def _route(self, request: Request) -> Response:
         if match := re.fullmatch(rf"/{NAME}(?:\.git)?(/(?:info/refs|git-\w+-pack))", request.path):
             return self.remote.serve(request, match[1])
+        if self.fork and request.path.startswith("/stranger/shop.git/"):
+            return self.fork.serve(request, request.path.removeprefix("/stranger/shop.git"))
         with self._lock:
             return self._rest(request)
 
@@ -283,6 +290,8 @@ class GitHub:
             return Response(
                 200, {"data": {match[0]: {"clientMutationId": None, "pullRequest": {"isDraft": state["draft"]}}}}
             )
+        if path == "/repos/stranger/shop/activity":
+            return Response(200, self.fork_pushes)
         if path == "/user":
             return Response(403, {"message": "Resource not accessible by integration"})
         if path.startswith("/users/"):

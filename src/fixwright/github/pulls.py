@@ -14,6 +14,7 @@ DRAFT_MARK = "[Draft] "  # for repositories that have no drafts
 
 def pull_from(found: Json) -> Pull:
     head, base = found["head"], found["base"]
+    source = head.get("repo") or {}
     return Pull(
         number=found["number"],
         url=found.get("html_url", ""),
@@ -26,7 +27,10 @@ def pull_from(found: Json) -> Pull:
         open=found.get("state", "open") == "open",
         merged=bool(found.get("merged_at")),
         draft=bool(found.get("draft")),
-        fork=(head.get("repo") or {}).get("id") != base["repo"]["id"],
+        fork=source.get("id") != base["repo"]["id"],
+        head_repository=source.get("full_name") or "",
+        pushed_at=source.get("pushed_at") or "",
+        takes_edits=bool(source and found.get("maintainer_can_modify")),
     )
 
 

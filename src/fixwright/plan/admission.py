@@ -6,7 +6,7 @@ from dataclasses import replace
 from fixwright.github import pulls
 from fixwright.github.access import can_write
 from fixwright.github.api import Api, ApiError
-from fixwright.plan.events import FORK
+from fixwright.plan import forks
 from fixwright.settings.config import Config, one_config
 from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.settings.parsing import suggestion
@@ -54,9 +54,9 @@ def on_pull(request: Request, api: Api, remote: Remote) -> Request | Skip:
     """A command on a pull request works from its branch, or once that is merged, from where it went."""
     assert request.thread
     pull = pulls.get(api, request.thread.number)
-    if pull.fork:
-        return Skip(FORK, f"{FORK} Push the branch to this repository, and give the command there.")
-    if states.of_our_branch(remote, pull.head):
+    if pull.fork and pull.open:
+        return forks.on_fork(request, request.thread, pull, api)
+    if not pull.fork and states.of_our_branch(remote, pull.head):
         return replace(request, base=pull.head, pull_base=pull.base if pull.open else "")
     if pull.merged:
         log.debug("Pull request %d is merged, so the run works from `%s`", pull.number, pull.base)
@@ -73,6 +73,8 @@ def config_at(store: Store, commit: str) -> Config:
 
 def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | Skip:
     """The request and the settings, each with what the other has to say about it."""
+    if request.fork:
+        return forks.confined(request, settings)
     merges = task_of(settings).merges_base and request.their_pull and settings.publish != "none"
     if request.directly or merges:
         settings = replace(settings, publish="commit")

@@ -15,7 +15,7 @@ from fixwright.workspace.branches import PREFIX
 TRUSTED = {"schedule", "push", "workflow_dispatch", "repository_dispatch", "release", "create", "merge_group"}
 # A step on these may leave its prompt to the config file, or be a step that follows a failed one.
 BUILDS = {*TRUSTED, "pull_request"}
-FORK = "The pull request comes from a fork, whose code is not run and whose branch cannot be written."
+FORK = "The pull request comes from a fork, which is worked on only when a writer gives a command in a comment."
 
 
 def recognise(job: Job, inputs: Mapping[str, Any]) -> Request | Skip:

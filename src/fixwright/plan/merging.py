@@ -19,7 +19,7 @@ def with_task_of_words(request: Request, api: Api, remote: Remote) -> Request:
     """On a pull request that conflicts, "please rebase" is the task `conflicts`."""
     if not (request.thread and request.pull_base and conflicts.is_asked_for(request.words, request.pull_base)):
         return request
-    head = pulls.get(api, request.thread.number).sha
+    head = request.fork.commit if request.fork else pulls.get(api, request.thread.number).sha
     merge = _merge(head, request.pull_base, remote.branch_tip(request.pull_base), api, remote)
     if not (merge and merge.conflicts):
         log.debug("The pull request has no conflict, so the request is taken as it is worded")

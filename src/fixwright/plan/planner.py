@@ -9,7 +9,7 @@ from typing import Any
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.github.comments import StatusComment
-from fixwright.plan import admission, last_judge, merging, triage
+from fixwright.plan import admission, forks, last_judge, merging, triage
 from fixwright.plan.checks import checks_for
 from fixwright.plan.pushable import make_sure_of_delivery
 from fixwright.plan.red_pull import with_red_pull
@@ -67,6 +67,7 @@ class Planner:
         plan = make_sure_of_delivery(plan, self._finder, self._api, self._remote, self._checkout)
         plan = with_red_pull(plan, self._api, self._remote)
         plan = replace(plan, checks=checks_for(plan, "setup" in self._inputs, self._api, self._remote))
+        plan = forks.with_trusted_setup(plan, self._api, self._remote)
         return merging.with_asked_merge(plan, self._api, self._remote)
 
     def plan_again(self, plan: Plan, moved: Moved) -> Plan:

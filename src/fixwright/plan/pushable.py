@@ -31,7 +31,7 @@ def make_sure_of_delivery(
 ) -> Plan:
     """The plan, bent to the rulesets where it can be. Fails if the push cannot work."""
     target = plan.target
-    if not task_of(plan.settings).keeps_changes:
+    if target.mode == "fork" or not task_of(plan.settings).keeps_changes:
         return plan
     if target.mode == "none":
         if not checkout and any(plan.job.workspace.iterdir()):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.plan.continuing import continued
+from fixwright.plan.forks import target_of
 from fixwright.plan.restarting import afresh
 from fixwright.settings.declaration import Settings
 from fixwright.values.errors import Failure
@@ -27,6 +28,8 @@ class TargetFinder:
 
     def find(self, request: Request, settings: Settings, catch_up: bool | None = None) -> Target:
         """`catch_up` says whether our open pull request takes in its base. By default, the event decides."""
+        if request.fork:
+            return target_of(request.fork, request.base, self._remote)
         if settings.publish == "none":
             return self._working_tree(request)
         ours = states.of_our_branch(self._remote, request.base)

@@ -33,6 +33,8 @@ def out_of_date(request: Request, settings: Settings, remote: Remote) -> Skip | 
 def triage(plan: Plan, api: Api, remote: Remote) -> Plan | Skip:
     """The plan with the CI failures that it is to mend, if it is worth paying for."""
     request = plan.request
+    if request.fork:  # its CI ran its own workflow files, so no step of that is taken for a check
+        return plan
     if request.source == "step":
         return _reason_to_skip_step(plan) or plan
     if request.source == "failure":

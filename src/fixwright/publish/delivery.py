@@ -8,6 +8,7 @@ from urllib.parse import quote
 from fixwright.github import comments, pulls
 from fixwright.github.api import Api
 from fixwright.publish.answer import with_links
+from fixwright.publish.fork import ForkPull
 from fixwright.publish.proof_section import headline
 from fixwright.publish.pull import OurPull
 from fixwright.publish.push import Pushed
@@ -18,6 +19,7 @@ from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan
 from fixwright.values.result import Outcome, OutcomeKind, Result
+from fixwright.values.task import Fork
 from fixwright.workspace.remote import Remote
 
 CANCELLED = "The job was cancelled."
@@ -70,6 +72,16 @@ class Delivery:
             self._tell_their_pull(state.branch, told)
             return self._ended("updated", told)
         return self._as_pull_request(pushed)
+
+    def to_fork(self, pull: ForkPull, fork: Fork) -> Outcome:
+        """`branch` stays blank: a later step would take it for one of this repository's."""
+        if commit := pull.push(self._clock):
+            self._note(commit=commit)
+            self._record.published(commit)
+            where = code(f"{fork.repository}:{fork.branch}")
+            return self._ended("updated", self._in_full(f"Pushed {commit[:12]} to {where}."))
+        review = link("a review", pull.review(self._report))
+        return self._ended("suggested", f"The change is in {review}. {headline(self._result.proof)}.")
 
     def of_nothing(self) -> Outcome:
         result, run = self._result, self._result.run

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fixwright.github.api import Api
 from fixwright.publish import skips, unfixed
 from fixwright.publish.delivery import Delivery
+from fixwright.publish.fork import ForkPull
 from fixwright.publish.pull import OurPull
 from fixwright.publish.push import Pusher
 from fixwright.record import Record
@@ -14,6 +15,7 @@ from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure, despite_cancellation
 from fixwright.values.plan import PassedInCi, Plan, Skip
 from fixwright.values.result import Moved, Outcome, Result
+from fixwright.values.task import Fork
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.remote import Remote
 
@@ -37,6 +39,8 @@ class Publisher:
     def publish(self, plan: Plan, result: Result) -> Outcome | Moved:
         delivery = self._delivery(plan, result)
         try:
+            if plan.request.fork:
+                return self._to_fork(plan, plan.request.fork, result, delivery)
             if result.target.mode == "none":
                 return self._to_working_tree(plan, result, delivery)
             if result.is_answer or (plan.asked_merge and not result.changed):
@@ -83,6 +87,14 @@ class Publisher:
 
     def _delivery(self, plan: Plan, result: Result) -> Delivery:
         return Delivery(plan, result, self._api, self._remote, self._record, self._clock, self._announce)
+
+    def _to_fork(self, plan: Plan, fork: Fork, result: Result, delivery: Delivery) -> Outcome:
+        if result.changed:
+            outcome = delivery.to_fork(ForkPull(plan, fork, result, self._api, self._remote), fork)
+        else:
+            outcome = delivery.of_nothing()
+        Pusher(plan, self._api, self._remote, self._clock).add_to_ledger(result)
+        return outcome
 
     def _to_working_tree(self, plan: Plan, result: Result, delivery: Delivery) -> Outcome:
         if not result.changed or result.run.stop == "cancelled":

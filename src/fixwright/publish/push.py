@@ -16,7 +16,7 @@ from fixwright.values.plan import Plan, Target
 from fixwright.values.result import Moved, Result
 from fixwright.values.state import State
 from fixwright.workspace import states
-from fixwright.workspace.branches import state_ref, variant
+from fixwright.workspace.branches import branch_for, state_ref, variant
 from fixwright.workspace.command import GitError
 from fixwright.workspace.remote import Remote
 
@@ -75,12 +75,15 @@ class Pusher:
 
     def add_to_ledger(self, result: Result) -> None:
         """For a run that leaves nothing else to store. Its reply matters more, so nothing here can fail the job."""
-        target, remote, ref = result.target, self._remote, state_ref(result.target.state.branch)
+        plan, remote, state = self._plan, self._remote, result.target.state
+        if plan.request.fork:  # not even the name of one of its commits is stored
+            state = State(branch_for(plan.request, plan.settings, plan.default_branch), state.base, "")
+        ref = state_ref(state.branch)
         with suppress(Failure):
             for attempt in range(3 if result.run.usage.cost_usd else 0):
                 remote.fetch([ref], again=attempt > 0)
                 stored, lease = states.load(remote, ref, State)
-                if states.save(remote, with_ledger_entry(stored or target.state, self._plan, result), lease):
+                if states.save(remote, with_ledger_entry(stored or state, plan, result), lease):
                     return
 
     def _head_for(self, result: Result) -> str:

@@ -20,6 +20,7 @@ OUTPUT_SIZES = (3000, 500, 0)  # outputs shrink first
 OPEN_SUMMARY, OPEN_FILES, MOST_FILES, MOST_RUNS = 1500, 8, 100, 20
 MOST_CONFLICTS, LONGEST_RESOLUTION = 30, 10_000
 NO_SQUASH = "Merge this with a merge commit: squashing or rebasing it would bring the conflicts back."
+FORKS_TESTS = "The tests that ran were the fork's own, so the verdict is only as good as they are."
 HELD_CI = "CI waits on a pull request that the default token opens: choose “Approve workflows to run” to start it."
 
 
@@ -85,6 +86,8 @@ def report_of(plan: Plan, state: State, tree: str, store: Store, as_pull: bool =
     files = StartingFiles(store, state.origin)
     if changes and not any(task.objection(change, files) for change in changes):
         remarks.append(task.assurance)
+    if plan.request.fork and state.proof and state.proof.trials:
+        remarks.append(FORKS_TESTS)
     if as_pull and plan.job.default_token and not (state.proof and state.proof.passed_in_ci):
         remarks.append(HELD_CI)
     report = Report(state, store.line_counts(state.origin, tree), plan.settings.trigger, remarks, closes=as_pull)

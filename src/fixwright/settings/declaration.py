@@ -113,7 +113,8 @@ FILE_KEYS = {name: option for name, option in OPTIONS.items() if option.scope in
 TASK_KEYS = {"prompt": OPTIONS["prompt"], **{name: o for name, o in OPTIONS.items() if o.scope.startswith("task")}}
 
 OUTPUTS = {
-    "outcome": "`opened`, `updated`, `edited`, `unchanged`, `skipped` or `failed`. The step fails only on `failed`.",
+    "outcome": "`opened`, `updated`, `suggested`, `edited`, `unchanged`, `skipped` or `failed`. "
+    "The step fails only on `failed`.",
     "reason": "One sentence, for `skipped` and `failed`.",
     "stop": "`finished`, `max_turns`, `max_cost`, `timeout`, `stuck`, `refusal`, `context`, `error` or `cancelled`.",
     "verdict": "`fixed`, `passing`, `failing`, `suspect` or `unverified`.",

@@ -69,6 +69,13 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
+def verbatim(text: str, language: str) -> str:
+    """A block that is to be applied or run, so not one character is altered. Nothing inside a fence acts."""
+    fence = _ticks(text, 3)
+    end = "\n" if text and not text.endswith("\n") else ""
+    return f"{fence}{language}\n{text}{end}{fence}"
+
+
 def collapsed(title: str, markdown: str) -> str:
     """`title` is our own text."""
     return f"<details><summary>{title}</summary>\n\n{markdown}\n\n</details>"

@@ -24,6 +24,9 @@ class Pull:
     merged: bool
     draft: bool
     fork: bool
+    head_repository: str = ""
+    pushed_at: str = ""  # to any branch of that repository
+    takes_edits: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Target:
 
     start: str  # the parent of this run's commit
     state: State
-    mode: Literal["pull-request", "commit", "none"] = "none"
+    mode: Literal["pull-request", "commit", "fork", "none"] = "none"
     tip: str = ""  # what the remote branch holds, if it exists
     state_commit: str = ""  # likewise for the state
     pull: Pull | None = None  # our open pull request

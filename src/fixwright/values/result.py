@@ -7,7 +7,7 @@ from fixwright.values.plan import Target
 from fixwright.values.proof import Proof
 from fixwright.values.state import Refresh, Run
 
-OutcomeKind = Literal["opened", "updated", "edited", "unchanged", "skipped", "failed"]
+OutcomeKind = Literal["opened", "updated", "suggested", "edited", "unchanged", "skipped", "failed"]
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,18 @@ class Thread:
 
 
 @dataclass(frozen=True)
+class Fork:
+    """The branch of a pull request from another repository."""
+
+    number: int
+    repository: str  # owner/name; blank if it has been deleted
+    branch: str
+    commit: str  # its tip when the command was given
+    takes_edits: bool  # its author allows edits by maintainers
+    left_at: str = ""  # where it left its base
+
+
+@dataclass(frozen=True)
 class Request:
     """What an event asks for."""
 
@@ -69,6 +81,7 @@ class Request:
     directly: bool = False  # `--commit`
     their_pull: int | None = None  # the person's open pull request whose branch `base` is
     pull_base: str = ""  # where the open pull request that the event is on is to be merged
+    fork: Fork | None = None  # what is worked on; `base` is then the base of its pull request
     failures: tuple[CiFailure, ...] = ()
     failure_ids: tuple[str, ...] = ()  # by which a later job knows the same failure
 

@@ -66,7 +66,7 @@ def as_merge(plan: Plan, merge: AskedMerge, result: Result, store: Store) -> Res
         why = f"What stands in the way: {_listed(faults)}." if faults else result.proof.reason
         run = replace(run, summary=f"{run.summary}\n\n`{merge.base}` was not merged. {why}".strip())
         return replace(result, tree=store.tree_of(plan.target.start), changed=False, run=run)
-    subject = f"Merge {merge.base} into {plan.request.base}"
+    subject = f"Merge {merge.base} into {plan.request.fork.branch if plan.request.fork else plan.request.base}"
     if all(rule.allows(subject) for rule in plan.push_rules.messages):
         run = replace(run, subject=subject)
     return replace(result, changed=True, on_merge=True, run=run)

@@ -113,9 +113,8 @@ class Worker(ExitStack):
         store, secrets, workspace = self._store, self._remote.secrets, plan.job.workspace
         guard, history = Guard(plan, store, secrets, self._checkout), History(self._remote, self._checkout)
         before_command = ShellsPast(history, plan.start, self._clock).before
-        sandbox = open_sandbox(
-            plan.settings, workspace, plan.start, store, self._checkout, self._environ, before_command
-        )
+        trusted = plan.setup_commit or plan.start  # its submodules say what is shown of the checkout
+        sandbox = open_sandbox(plan.settings, workspace, trusted, store, self._checkout, self._environ, before_command)
         self._sandbox = self.enter_context(sandbox)
         start, notes = with_carried_changes(plan, store, self._checkout, guard)
         self._record.start(plan.target.public, store.patch(plan.target.public, start))

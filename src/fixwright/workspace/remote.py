@@ -37,6 +37,11 @@ class Remote:
         # The machine's own settings apply here, for its proxy and its certificates.
         self._git = replace(store.git, config=config, isolated=False)
         self._known: dict[str, str] = {}
+        self._token = token
+
+    def at(self, url: str) -> "Remote":
+        """Another repository on the same server, such as a fork."""
+        return Remote(self.store, url, self._token, self.secrets, self._clock)
 
     def fetch(self, refs: Iterable[str], again: bool = False) -> None:
         """Fetch the tips of those refs that exist, in one exchange. A name may end in `/*`."""
@@ -81,6 +86,10 @@ class Remote:
                 raise
             return False
         return True
+
+    def deepen(self, commit: str) -> None:
+        """Fetch all of this commit's history, so that it can be pushed to a repository that lacks some."""
+        self._fetch(f"--depth={2**31 - 1}", commit)
 
     def fetch_into(self, git: Git, what: Sequence[str], seconds: float) -> None:
         """Fetch into another repository than the store."""

@@ -128,6 +128,13 @@ class Store:
     def patch(self, old: str, new: str) -> bytes:
         return b"" if old == new else self.git("diff-tree", "-p", *_DIFF, old, new)
 
+    def encoded_patch(self, old: str, new: str) -> bytes:
+        """A patch with its content in ASCII: git takes every file for a binary one."""
+        folder, _ = self.bare_repository()
+        (folder / "info/attributes").write_bytes(b"* -diff\n")
+        git = self.git.using(GIT_DIR=folder, GIT_OBJECT_DIRECTORY=self.folder / "objects")
+        return git("diff-tree", "-p", *_DIFF, old, new)
+
     def text_diff(self, old: str, new: str, only: Sequence[str] = ()) -> str:
         """For reading: it shows renames, and leaves binary content out."""
         options, paths = ("-p", "-M", "--no-ext-diff", "--no-textconv"), (f":(literal){path}" for path in only)

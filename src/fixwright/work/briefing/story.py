@@ -27,6 +27,9 @@ def story(plan: Plan, api: Api, store: Store) -> list[Piece]:
         pieces += _thread(plan, thread, api)
     if plan.red_pull:
         pieces += _red_pull(plan, plan.red_pull, store)
+    if plan.request.fork and plan.request.fork.left_at and not plan.asked_merge:
+        diff = store.text_diff(plan.request.fork.left_at, plan.request.fork.commit)
+        pieces.append(("the pull request's diff, from a stranger's fork", _shortened(diff)))
     if state.issue and not (thread and thread.number == state.issue):
         pieces.append((f"issue {state.issue}", discussion.issue_of_earlier_run(api, state.issue)))
     pieces += _linked(plan, api)
@@ -53,7 +56,7 @@ def _thread(plan: Plan, thread: Thread, api: Api) -> list[Piece]:
     kind = "pull request" if thread.is_pull else "issue"
     ours = plan.target.pull and plan.target.pull.number == thread.number  # its body is mostly our own report
     pieces = [(f"{kind} {thread.number}", discussion.opening(thread.title, "" if ours else thread.body))]
-    if plan.request.is_command_on_pull and not ours and not plan.red_pull:
+    if plan.request.is_command_on_pull and not (ours or plan.red_pull or plan.request.fork):
         pieces.append(("files that it changes", clip("\n".join(pulls.changed_files(api, thread.number)), 3000)))
     return [*pieces, ("discussion", discussion.comments(api, thread))]
 
