@@ -41,4 +41,4 @@ class NewComments:
         if path in self._own_lists:  # a thread's own list is oldest first, so what is new is on a later page
             self._tags[path] = ""
             return list(islice(self._api.newest_first(path), 50))
-        return list(self._api.pages(path, **query)) if first_time else list(found)
+        return list(self._api.pages(path, "", **query)) if first_time else list(found)

@@ -84,7 +84,21 @@ class MergeVerifier(Verifier):
             lost = self._weakened_between(side, commit)
             theirs = set(map(_identity, self._weakened_between(merge.fork, other))) if lost else set()
             found += [each for each in lost if _identity(each) not in theirs]
+            found += self._dropped_tests(side, commit)
         return list({_identity(each): each for each in found}.values())
+
+    def _dropped_tests(self, side: str, commit: str) -> list[Weakening]:
+        """Those that this side added. The usual rules could take the other side's new test for one of them, renamed."""
+        from fixwright.verify.weakening.diff import Diff, finding
+
+        diff = Diff(self._store.changes(side, commit), (), ())
+        dropped = []
+        for old, new in diff.successors.items():
+            if new and new.name != old.name and new.body != old.body:
+                at_first = self._store.read(self.merge.fork, old.source.path) or b""
+                if old.name.encode() not in at_first:
+                    dropped.append(finding(old.source, old.start, "deletes a test"))
+        return dropped
 
     def _weakened_between(self, old: str, new: str) -> list[Weakening]:
         from fixwright.verify.weakening import weakenings
