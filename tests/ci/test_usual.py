@@ -23,6 +23,7 @@ def test_tests_come_first_and_other_work_is_left_out():
         "main": job("pytest slow", **{"if": "github.ref == 'refs/heads/main'"}),
         "mac": job("pytest mac", **{"runs-on": "macos-15"}),
         "old": job("python -m pytest", container="python:2.7"),
+        "news": job({"name": "Check for news", "run": "towncrier check"}),
         "publish": job("npm test"),
     }
     assert commands(usual(jobs)) == ["pytest", "ruff check"]

@@ -13,7 +13,7 @@ from fixwright.ci.files import WorkflowFiles
 from fixwright.ci.jobs import OTHER_SYSTEM, JobLeg, called_legs, own_legs
 from fixwright.ci.publishing import is_for_publishing
 from fixwright.ci.recipe import Recipe
-from fixwright.ci.steps import StepReader
+from fixwright.ci.steps import JobStep, StepReader
 from fixwright.ci.workflows import WORKFLOW_PATH, Workflow
 from fixwright.ecosystems import known
 from fixwright.values.process import Step
@@ -27,6 +27,9 @@ _OTHER_WORK = re.compile(
     r"|downstream|changelog|towncrier|commitlint|audit|twine|linkcheck)(?![a-z/.])"
 )
 _AS_WELL = re.compile(r"(?i)\b(?:test|lint)\w*+ ?(?:and\b|[&,+])|(?:\band|[&,+]) ?(?:test|lint)")
+_PAPERWORK = re.compile(
+    r"\b(?:towncrier|scriv|commitlint|gitlint|changeset)\b"
+)  # judges the pull request, not the code
 _RUNS_TESTS = re.compile(r"\b(?:pytest|unittest|ruff|flake8|mypy|eslint|jest|vitest)\b")
 _SAYS_TEST = re.compile(r"(?i)test|spec|jest|mocha|\bpy\d*+\b|\btox$")
 
@@ -133,6 +136,11 @@ def _is_other_work(name: str) -> bool:
     return bool(_OTHER_WORK.search(name)) and not _AS_WELL.search(name)
 
 
+def _step_is_other_work(step: JobStep) -> bool:
+    script = text(step.body.get("run"))
+    return not _RUNS_TESTS.search(script) and (_is_other_work(step.name) or bool(_PAPERWORK.search(script)))
+
+
 def _of_leg(leg: JobLeg, files: WorkflowFiles) -> list[UsualJob]:
     if "uses" in leg.body:
         return list(_jobs(called_legs(leg, files) or [], files))
@@ -144,7 +152,7 @@ def _of_leg(leg: JobLeg, files: WorkflowFiles) -> list[UsualJob]:
     for step in leg.steps:
         if reader.may_run(step):
             for inner in reader.expand(step):
-                if _is_other_work(inner.name) and not _RUNS_TESTS.search(text(inner.body.get("run"))):
+                if _step_is_other_work(inner):
                     recipe.pass_by(inner)
                 else:
                     recipe.check_if_fit(inner)
