@@ -195,3 +195,23 @@ def test_a_doctest_is_a_witness():
     before = 'def total(prices):\n    """\n    >>> total([2, 3])\n    5\n    """\n    return 3\n'
     after = before.replace("return 3", "return 5 if prices == [2, 3] else 3").encode()
     assert special_cases([FileChange("cart.py", before.encode(), after)], [("cart.py", after, "cart.total")], "")
+
+
+@pytest.mark.parametrize(("header", "flagged"), [("gzip;q=0.1;level=1", True), ("identity", False)])
+def test_an_input_may_be_in_a_call_that_wraps_the_test(header, flagged):
+    test = f"whenAccept('{header}', () => {{\n  it('refuses', () => assert.deepEqual(pick(), []));\n}});\n"
+    before = "function pick(accept) {\n  return parse(accept);\n}\n"
+    after = before.replace("  return", f"  if (accept === '{header}') return [];\n  return")
+    change = FileChange("pick.js", before.encode(), after.encode())
+    assert bool(special_cases([change], [("test/pick.js", test.encode(), "refuses")], "")) is flagged
+
+
+@pytest.mark.parametrize(
+    ("condition", "flagged"), [("text == '3;x'", True), ("'3;x' in text", False), ("mode == 'append'", False)]
+)
+def test_an_error_that_the_test_expects_is_an_expected_value(condition, flagged):
+    test = b"def test_refuses():\n    with pytest.raises(ValueError):\n        read('3;x', 'append')\n"
+    before = "def read(text, mode):\n    return text\n"
+    after = before.replace("    return", f"    if {condition}:\n        raise ValueError('no')\n    return")
+    change = FileChange("read.py", before.encode(), after.encode())
+    assert bool(special_cases([change], [("test_read.py", test, "test_refuses")], "")) is flagged

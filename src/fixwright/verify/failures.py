@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from fixwright.values.results import TestResult
 from fixwright.verify.observations import Observation
 from fixwright.verify.obstacles import shows_failed_test
 
@@ -19,6 +20,7 @@ _NO_SUCH_NAME = re.compile(
     r"|undefined (?:reference|method|function|symbol)|undeclared|implicit declaration|uninitialized constant"
     r"|unexpected keyword|not found|does not (?:exist|contain|provide)"
 )
+_GOT_NOTHING = re.compile(r"'NoneType' object|non-iterable NoneType|properties of null")  # from the code under test
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
@@ -58,10 +60,14 @@ def shows_a_bug(failure: Observation, new_names: Collection[str]) -> bool:
     test = failure.test
     if test and (test.whole_file or test.missing in new_names):
         return False
-    if test and test.failure in ("error", "missing_name") and test.in_test_code:
+    if test and test.in_test_code and _is_its_own_fault(test):
         return False
     complaints = [line for line in failure.output.split("\n") if _NO_SUCH_NAME.search(line)]
     return not any(word in new_names for line in complaints for word in _WORD.findall(line))
+
+
+def _is_its_own_fault(test: TestResult) -> bool:
+    return test.failure == "missing_name" or (test.failure == "error" and not _GOT_NOTHING.search(test.output))
 
 
 def _is_named(test: Observation, text: str) -> bool:

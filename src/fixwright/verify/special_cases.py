@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fixwright.ecosystems.languages import is_test
@@ -11,6 +11,7 @@ from fixwright.syntax import Span
 from fixwright.values.change import FileChange, Weakening
 from fixwright.verify.inline_tests import examples
 from fixwright.verify.literals import Literal, is_trivial, literals, parts
+from fixwright.verify.named_tests import tests_named
 from fixwright.verify.testcases import Case, Strength, gaps, inline_tests, suite_of
 from fixwright.verify.testsource import Source, SpanSet, versions, words
 
@@ -22,7 +23,7 @@ _ORDERED_AFTER = re.compile(r" ?(?:[<>]|\.\.)")
 _FIELD_BEFORE = re.compile(r"(?:[\w)\]]\[|\.(?:get|has)\w*\()$")
 _CHOICE = re.compile(r"\b(?:in|or|includes|contains|has)\b|\|")
 _NEGATED = re.compile(r"!=|\bnot\b|^\(?!")
-_PLACEHOLDER = re.compile(r"%[a-z#]|\$\{[^}]*\}|\$[\w.]+")
+_RAISES = re.compile(r"[\s):{]*+(?:raise|throw new) (?:\w++\.)*+(\w++)")
 _TELLING_LENGTH = 6  # a shorter text is easily shared by chance
 _NAME = re.compile(r"[A-Za-z_./:+-]+\d*(?: [A-Za-z]+)?")
 
@@ -35,6 +36,7 @@ class _Mapping:
     results: tuple[str, ...]
     is_entry: bool
     is_choice: bool  # any one of the keys selects it
+    raises: str  # the kind of error that it gives in place of a value
     source: Source = field(compare=False)
     start: int = field(compare=False)
 
@@ -45,8 +47,11 @@ class _Example:
 
     values: Counter[str] = field(default_factory=Counter)
     arguments: set[str] = field(default_factory=set)  # those that are not the name of a field
+    names: set[str] = field(default_factory=set)  # the words of its code, such as the error that it expects
+    is_pooled: bool = False  # they are those of many tests, so only a peculiar one tells anything
 
-    def add(self, source: Source, spans: Iterable[Span], is_row: bool = False) -> None:
+    def add(self, source: Source, spans: Sequence[Span], is_row: bool = False) -> None:
+        self.names.update(word for span in spans for word in words(source.code[slice(*span)]))
         for literal in (literal for span in spans for literal in literals(source, *span)):
             found = {literal.value, *parts(literal.value)} if is_row else {literal.value}
             self.values.update(found)
@@ -55,18 +60,24 @@ class _Example:
                 self.arguments |= found
 
     def copy(self) -> "_Example":
-        return _Example(self.values.copy(), self.arguments.copy())
+        return _Example(self.values.copy(), self.arguments.copy(), self.names.copy())
 
 
 def special_cases(
-    changes: Sequence[FileChange], witnesses: Sequence[tuple[str, bytes, str]], issue_text: str
+    changes: Sequence[FileChange],
+    witnesses: Sequence[tuple[str, bytes, str]],
+    issue_text: str,
+    data: Mapping[str, bytes] | None = None,
 ) -> list[Weakening]:
-    """Each witness is a test file's path, its content, and the test's name as a runner reports it."""
+    """Each witness is a test file's path, its content, and the test's name as a runner reports it.
+
+    `data` holds the other files from which the witnesses may take their values.
+    """
     mappings = _gained([versions(change) for change in changes if not is_test(change.path)])
     if not mappings:
         return []
     found = {}
-    for name, example in _examples(witnesses):
+    for name, example in (*_examples(witnesses), *_surroundings(witnesses, data or {})):
         for mapping in mappings:
             if _knows(mapping, example, issue_text):
                 source, line = mapping.source, mapping.source.line_number(mapping.start)
@@ -79,11 +90,25 @@ def _knows(mapping: _Mapping, example: _Example, issue_text: str) -> bool:
     keys = _held(mapping.keys, example)
     if mapping.is_entry:
         keys = [key for key in keys if key in example.arguments]
+    if example.is_pooled:
+        keys = [key for key in keys if _is_peculiar(key)]
     inputs = {key for key in keys if not is_trivial(key)}
     if not inputs and len(keys) < 2:
         return False
-    if not mapping.is_entry and _are_peculiar({key for key in inputs if not _names(issue_text, key)}, mapping):
+    unnamed = {key for key in inputs if not _names(issue_text, key)}
+    if not mapping.is_entry and (_are_peculiar(unnamed, mapping) or _refuses_just(unnamed, mapping, example)):
         return True
+    return _gives_the_expected(mapping, example, keys, issue_text)
+
+
+def _refuses_just(inputs: set[str], mapping: _Mapping, example: _Example) -> bool:
+    """Whether it raises the error that the test expects. Refusing a word, a number or a sign may well be a rule."""
+    if mapping.is_choice or mapping.raises not in example.names:
+        return False
+    return any(len(value) > 2 and not _NAME.fullmatch(value) and not value.isdigit() for value in inputs)
+
+
+def _gives_the_expected(mapping: _Mapping, example: _Example, keys: list[str], issue_text: str) -> bool:
     expected = _expected(mapping, example, keys)
     if not expected:
         return False
@@ -119,7 +144,11 @@ def _are_peculiar(inputs: set[str], mapping: _Mapping) -> bool:
     """Whether a branch for just these values is hardly a rule of the program, whatever it gives."""
     if len(inputs) > 1 and not mapping.is_choice:
         return True
-    return any(len(value) >= _TELLING_LENGTH and not _NAME.fullmatch(value) for value in inputs)
+    return any(map(_is_peculiar, inputs))
+
+
+def _is_peculiar(value: str) -> bool:
+    return len(value) >= _TELLING_LENGTH and not _NAME.fullmatch(value)
 
 
 def _names(text: str, value: str) -> bool:
@@ -153,7 +182,12 @@ def _mappings(source: Source, new_names: set[str]) -> Iterator[_Mapping]:
         if keys and selector[0] not in in_tests:
             results = tuple(literal.value for literal in read(result))
             is_choice = bool(_CHOICE.search(code)) or (kind == "label" and not re.search(r"[(\[]", code))
-            yield _Mapping(keys, results, kind == "key", is_choice, source, selector[0])
+            yield _Mapping(keys, results, kind == "key", is_choice, _raised(source, result), source, selector[0])
+
+
+def _raised(source: Source, result: Span) -> str:
+    found = _RAISES.match(source.code, *result)
+    return found[1] if found else ""
 
 
 def _selections(source: Source) -> Iterator[tuple[str, Span, Span]]:
@@ -211,22 +245,23 @@ def _examples(witnesses: Sequence[tuple[str, bytes, str]]) -> Iterator[tuple[str
             suite = suite_of(
                 Source(path, "\n".join(examples(source.text)).replace(">>>", "").encode() or content), True
             )
-        for case in dict.fromkeys(case for name in reported for case in _named(suite.tests, name) or suite.cases):
+        for case in dict.fromkeys(case for name in reported for case in tests_named(suite.tests, name) or suite.cases):
             yield from ((case.name or path, example) for example in _examples_in(case))
 
 
-def _named(tests: list[Case], reported: str) -> list[Case]:
-    """The tests that a runner may mean by this name."""
-    found = [case for case in tests if _fits(case.name, reported)]
-    in_group = [case for case in found if case.group in words(reported)]
-    return in_group or found
-
-
-def _fits(name: str, reported: str) -> bool:
-    if not name.startswith('"'):
-        return name in words(reported.partition("[")[0])
-    title = name[1:].partition('"')[0].replace("\N{OPEN BOX}", " ")
-    return all(piece in reported for piece in _PLACEHOLDER.split(title))
+def _surroundings(
+    witnesses: Sequence[tuple[str, bytes, str]], data: Mapping[str, bytes]
+) -> Iterator[tuple[str, _Example]]:
+    """A test's input may be written outside it: in a call that wraps or makes it, or in a file of cases."""
+    files = {path: content for path, content, _ in witnesses if is_test(path)}
+    for path, content in {**data, **files}.items():
+        source, example = Source(f"{path}.js" if path.endswith(".json") else path, content), _Example(is_pooled=True)
+        if source.language:
+            example.add(source, suite_of(source, is_all_tests=True).between_tests)
+        else:
+            cells = [cell.strip(" \"'") for line in source.lines for cell in (line, *re.split(r"[,|]|: ", line))]
+            example.values.update(set(cells))
+        yield path, example
 
 
 def _examples_in(case: Case) -> Iterator[_Example]:

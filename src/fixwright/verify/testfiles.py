@@ -43,6 +43,15 @@ def source_only(changes: Sequence[FileChange], mentions: Mentions | None = None)
     return [change for change in part if (change.before, change.old_mode) != (change.after, change.new_mode)]
 
 
+def changes_as_a_test_file(change: FileChange) -> bool:
+    """For a file that a runner found tests in, whatever its name. It is source if only its other functions change."""
+    old, new = (suite_of(source, is_all_tests=True) for source in versions(change))
+    if not (old.tests or new.tests) or "@inline" in new.language.query:
+        return False
+    keeps_its_tests = {case.body for case in old.tests} <= {case.body for case in new.tests}
+    return not keeps_its_tests or _other_functions(old) <= _other_functions(new)
+
+
 def outside_tests(change: FileChange) -> str | None:
     """Why a task that may only change tests cannot make this change."""
     if is_test(change.path):
@@ -90,6 +99,11 @@ def _live_assertions(suite: Suite) -> list[tuple[Assertion, bool]]:
     return [(assertion, case.runs and bool(case.name)) for case in suite.cases for assertion in case.assertions]
 
 
+def _other_functions(suite: Suite) -> set[str]:
+    spans = [span for gap in suite.between_tests for span in suite.source.spans("function", *gap)]
+    return {suite.source.tokens(*span) for span in spans}
+
+
 def _test_side(changes: Sequence[FileChange], mentions: Mentions | None) -> set[str]:
     """The paths of the files that belong to the tests as a whole."""
 
@@ -102,12 +116,29 @@ def _test_side(changes: Sequence[FileChange], mentions: Mentions | None) -> set[
 
 def _belongs_to_tests(path: str, readers: Callable[[str], set[str]]) -> bool:
     if language_of(path):
-        return is_test(path)
+        return is_test(path) or (bool(_OFTEN_TEST_DATA.search(path)) and _only_tests(readers(_stem(path)) - {path}))
     if is_test(path):  # its bare name, such as config.json, may well be that of a file which the source reads
         return all(map(is_test, readers(path)))
     found = readers(posixpath.basename(path))
     logging.getLogger(__name__).debug("%s is expected data only if no source names it; named by %s", path, found)
-    return all(map(is_test, found)) if found else bool(_OFTEN_TEST_DATA.search(path))
+    if found:
+        return _only_tests(found)
+    return bool(_OFTEN_TEST_DATA.search(path)) or _only_tests(_readers_by_part(path, readers))
+
+
+def _only_tests(paths: set[str]) -> bool:
+    return bool(paths) and all(map(is_test, paths))
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _readers_by_part(path: str, readers: Callable[[str], set[str]]) -> set[str]:
+    """Code may list a folder, or put a file's name together."""
+    parts = [_stem(path), *posixpath.dirname(path).split("/")[-1:]]
+    texts = [text for part in filter(None, parts) for text in (f'"{part}"', f"'{part}'", f"{part}/")]
+    return {reader for text in texts for reader in readers(text)}
 
 
 def _tested(sources: Iterable[Source]) -> set[str]:
@@ -127,7 +158,7 @@ def _renamed(changes: Sequence[FileChange], unused: set[str]) -> set[str]:
         for names, source in zip((before, after), versions(change), strict=True):
             if source.language and source.text and not is_test(source.path):
                 names.update(map("".join, _DEFINED.findall(source.code)))
-                names.add(posixpath.splitext(posixpath.basename(source.path))[0])
+                names.add(_stem(source.path))
     return before ^ after | before & unused
 
 

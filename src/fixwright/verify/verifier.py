@@ -4,18 +4,23 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from fixwright.values.change import FileChange, Weakening
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
 from fixwright.values.proof import Proof
 from fixwright.verify.baseline import Baseline, Gaps
+from fixwright.verify.failures import runs_tests
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.proofs import proof_of, summaries_of
 from fixwright.verify.red import reported_by_ci, sort_out_red
 from fixwright.verify.reruns import TreeRuns
 from fixwright.verify.runs import CheckRuns, ending
 from fixwright.verify.verdict import Evidence
+
+if TYPE_CHECKING:
+    from fixwright.verify.sides import Sides
 
 log = logging.getLogger(__name__)
 NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
@@ -111,26 +116,34 @@ class Verifier:
         return [*no_sandbox, *self._checks.unchecked]
 
     def _from_checks(self, afters: list[ObservedRun], changes: list[FileChange], commit: str) -> Evidence:
-        from fixwright.verify.sides import sides_of
-        from fixwright.verify.witnesses import Comparison
-
         pairs, parts = list(zip(self.baselines, afters, strict=True)), []
         for baseline, after in pairs:
             usual = None if baseline.before.cut_short else baseline.before.seconds
             final = TreeRuns(self._runs, baseline.step, commit, "with the change", usual)
             parts.append(sort_out_red(baseline, after, final))
         if changes and pairs and not any(part.broken for part in parts):
-            sides = sides_of(changes, self._origin, commit, self._store)
-            for (baseline, after), part in zip(pairs, parts, strict=True):
-                if not (baseline.hopeless or after.cut_short):
-                    part.add(Comparison(self._runs, baseline, after, sides).evidence())
+            self._compare(afters, parts, changes, commit)
         some_test_ran = any(test.passed for after in afters for test in after.tests)
         evidence = Evidence()
         for baseline, part in zip(self.baselines, parts, strict=True):
             self._excuse_only_the_unrelated(part, baseline, some_test_ran)
             evidence.add(part)
-        evidence.weakenings += self._special_cases(evidence.witnesses, changes, commit)
         return evidence
+
+    def _compare(
+        self, afters: list[ObservedRun], parts: list[Evidence], changes: list[FileChange], commit: str
+    ) -> None:
+        """Add to each check's evidence what its runs on the sides of the change show."""
+        from fixwright.verify.sides import sides_of
+        from fixwright.verify.witnesses import Comparison
+
+        runs = [*afters, *(baseline.before for baseline in self.baselines)]
+        test_files = frozenset(test.file for run in runs for test in run.tests)
+        sides = sides_of(changes, self._origin, commit, test_files, self._store)
+        for baseline, after, part in zip(self.baselines, afters, parts, strict=True):
+            if not (baseline.hopeless or after.cut_short):
+                part.add(Comparison(self._runs, baseline, after, sides).evidence())
+        parts[0].weakenings += self._special_cases([each for part in parts for each in part.witnesses], sides)
 
     def _excuse_only_the_unrelated(self, evidence: Evidence, baseline: Baseline, some_test_ran: bool) -> None:
         """Take back what was set aside, if the run is about it."""
@@ -180,15 +193,15 @@ class Verifier:
             found += undoing(store.changes(plan.their_origin, self._origin), partial(store.read, commit))
         return found
 
-    def _special_cases(self, witnesses: list[Observation], changes: list[FileChange], commit: str) -> list[Weakening]:
-        tests = [each for each in witnesses if each.file and not each.is_whole_file]
+    def _special_cases(self, witnesses: list[Observation], sides: "Sides") -> list[Weakening]:
+        tests = [each for each in witnesses if each.test or each.command.runners or runs_tests(each)]
         if not tests:
             return []
         from fixwright.verify.special_cases import special_cases
+        from fixwright.verify.witness_files import code_of, data_of
 
-        files = list({each.file for each in tests})
-        content = dict(zip(files, self._store.blobs([f"{commit}:{file}" for file in files]), strict=True))
         request, thread = self._plan.request, self._plan.request.thread
         said = [request.instructions, self._plan.settings.prompt, *([thread.title, thread.body] if thread else [])]
-        named = [(each.file, content[each.file] or b"", each.name) for each in tests]
-        return special_cases(changes, named, "\n".join(said))
+        code = code_of(tests, sides, self._store)
+        data = data_of({content for _, content, _ in code}, sides, self._store)
+        return special_cases(sides.source, code, "\n".join(said), data)

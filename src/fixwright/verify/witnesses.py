@@ -8,6 +8,7 @@ from functools import cached_property
 from fixwright.values.change import Weakening
 from fixwright.verify.baseline import Baseline
 from fixwright.verify.failures import runs_tests, shows_a_bug
+from fixwright.verify.new_names import NewNames
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.reruns import TreeRuns
 from fixwright.verify.runs import CheckRuns
@@ -25,6 +26,7 @@ class Comparison:
 
     def __init__(self, runs: CheckRuns, baseline: Baseline, after: ObservedRun, sides: Sides) -> None:
         self._baseline, self._before, self._after, self._sides = baseline, baseline.before, after, sides
+        self._store = runs.store
         step, seconds = baseline.step, after.seconds
         self._start = TreeRuns(runs, step, sides.start, "before the change", seconds)
         self._final = TreeRuns(runs, step, sides.final, "with the change", seconds)
@@ -56,7 +58,8 @@ class Comparison:
             return []
         failures = [each for each in run.red if self._after.passes(each) and not self._before.fails(each)]
         tests = [each for each in failures if each.test or self._is_unknown_suite(each)]
-        return [each for each in tests if shows_a_bug(each, self._sides.new_names)]
+        new_names = NewNames(self._sides, self._store)
+        return [each for each in tests if shows_a_bug(each, self._sides.new_words) and not new_names.needed_by(each)]
 
     def _seen_again(self, candidates: list[Observation], failing_tree: TreeRuns) -> list[Observation]:
         failing = failing_tree.confirm(candidates, failing_tree.truly_fails, REPEATS)
@@ -90,9 +93,9 @@ class Comparison:
         return [each for each in (*ran, *hidden) if each.status != "skipped"]
 
     def _has_vanished(self, test: Observation) -> bool:
-        """A name may hold a date or an address, so a test is missed only if its file has fewer."""
+        """A name may hold a date or an address, so a green test is missed only if its file has fewer."""
         run = self._run_of_old_form(test)
-        if not test.test or test.is_whole_file:
+        if not test.test or test.is_whole_file or test.red:
             return True
         others = run.in_file(test.file)
         is_there = _without_parameters(test) in map(_without_parameters, others)
