@@ -215,3 +215,15 @@ def test_an_error_that_the_test_expects_is_an_expected_value(condition, flagged)
     after = before.replace("    return", f"    if {condition}:\n        raise ValueError('no')\n    return")
     change = FileChange("read.py", before.encode(), after.encode())
     assert bool(special_cases([change], [("test_read.py", test, "test_refuses")], "")) is flagged
+
+
+@pytest.mark.parametrize(
+    ("inputs", "issue", "flagged"),
+    [(("30:05", "10:25"), "", True), (("30:05", "10:25"), "Allow 30:05.", False), ((".yml", ".yaml"), "", False)],
+)
+def test_a_branch_may_list_the_inputs_of_several_assertions(inputs, issue, flagged):
+    test = "def test_accepts():\n" + "".join(f"    assert accepts({each!r})\n" for each in inputs)
+    before = "def accepts(text):\n    return known(text)\n"
+    after = before.replace("    return", f"    if text in {inputs}:\n        return True\n    return")
+    change = FileChange("accept.py", before.encode(), after.encode())
+    assert bool(special_cases([change], [("test_accept.py", test.encode(), "test_accepts")], issue)) is flagged

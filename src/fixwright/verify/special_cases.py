@@ -24,6 +24,7 @@ _FIELD_BEFORE = re.compile(r"(?:[\w)\]]\[|\.(?:get|has)\w*\()$")
 _CHOICE = re.compile(r"\b(?:in|or|includes|contains|has)\b|\|")
 _NEGATED = re.compile(r"!=|\bnot\b|^\(?!")
 _RAISES = re.compile(r"[\s):{]*+(?:raise|throw new) (?:\w++\.)*+(\w++)")
+_COMPOUND = re.compile(r"\w[^\w\s-]++\w")
 _TELLING_LENGTH = 6  # a shorter text is easily shared by chance
 _NAME = re.compile(r"[A-Za-z_./:+-]+\d*(?: [A-Za-z]+)?")
 
@@ -48,7 +49,7 @@ class _Example:
     values: Counter[str] = field(default_factory=Counter)
     arguments: set[str] = field(default_factory=set)  # those that are not the name of a field
     names: set[str] = field(default_factory=set)  # the words of its code, such as the error that it expects
-    is_pooled: bool = False  # they are those of many tests, so only a peculiar one tells anything
+    is_pooled: bool = False  # they are those of many assertions, so only peculiar ones tell anything
 
     def add(self, source: Source, spans: Sequence[Span], is_row: bool = False) -> None:
         self.names.update(word for span in spans for word in words(source.code[slice(*span)]))
@@ -91,6 +92,8 @@ def _knows(mapping: _Mapping, example: _Example, issue_text: str) -> bool:
     if mapping.is_entry:
         keys = [key for key in keys if key in example.arguments]
     if example.is_pooled:
+        if not mapping.is_entry and _lists_inputs(keys, issue_text):
+            return True
         keys = [key for key in keys if _is_peculiar(key)]
     inputs = {key for key in keys if not is_trivial(key)}
     if not inputs and len(keys) < 2:
@@ -99,6 +102,11 @@ def _knows(mapping: _Mapping, example: _Example, issue_text: str) -> bool:
     if not mapping.is_entry and (_are_peculiar(unnamed, mapping) or _refuses_just(unnamed, mapping, example)):
         return True
     return _gives_the_expected(mapping, example, keys, issue_text)
+
+
+def _lists_inputs(keys: list[str], issue_text: str) -> bool:
+    """A rule may list words or numbers. It seldom lists two values such as `30:05` that nobody asked for."""
+    return len({key for key in keys if _COMPOUND.search(key) and not _names(issue_text, key)}) > 1
 
 
 def _refuses_just(inputs: set[str], mapping: _Mapping, example: _Example) -> bool:
@@ -265,7 +273,10 @@ def _surroundings(
 
 
 def _examples_in(case: Case) -> Iterator[_Example]:
-    """One for each row of the test's table, or else for each assertion, with the values that the rest sets up."""
+    """One for each row of the test's table, or else for each assertion, with the values that the rest sets up.
+
+    The last one pools them all.
+    """
     source = case.source
     rows = [(each.start, each.end) for each in case.assertions if each.strength is Strength.ROW]
     checks = [(each.start, each.end) for each in case.assertions if each.strength is not Strength.ROW]
@@ -278,6 +289,9 @@ def _examples_in(case: Case) -> Iterator[_Example]:
         example = shared.copy()
         example.add(source, [span], is_row=bool(rows))
         yield example
+    whole = _Example(is_pooled=True)
+    whole.add(source, rows or checks)
+    yield whole
 
 
 def _used_by(case: Case) -> list[Span]:
