@@ -1,0 +1,1 @@
+"""How often the verdict is right, on real bug fixes and on bad versions of them."""
