@@ -227,3 +227,7 @@ def test_a_branch_may_list_the_inputs_of_several_assertions(inputs, issue, flagg
     after = before.replace("    return", f"    if text in {inputs}:\n        return True\n    return")
     change = FileChange("accept.py", before.encode(), after.encode())
     assert bool(special_cases([change], [("test_accept.py", test.encode(), "test_accepts")], issue)) is flagged
+
+
+def test_a_choice_does_not_hide_that_a_branch_asks_for_two_inputs_at_once():
+    assert judge("cart.py", "if prices[0] == 120 and prices[1] in (30, 31):\n        prices = prices[::-1]")

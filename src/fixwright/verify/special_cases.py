@@ -22,6 +22,7 @@ _ORDERED_BEFORE = re.compile(rf"(?:(?<![=-])[<>]=?|[-+*/%]|\.\.=?|[\w)\]]\[|{_ME
 _ORDERED_AFTER = re.compile(r" ?(?:[<>]|\.\.)")
 _FIELD_BEFORE = re.compile(r"(?:[\w)\]]\[|\.(?:get|has)\w*\()$")
 _CHOICE = re.compile(r"\b(?:in|or|includes|contains|has)\b|\|")
+_AND = re.compile(r"\band\b|&&")
 _NEGATED = re.compile(r"!=|\bnot\b|^\(?!")
 _RAISES = re.compile(r"[\s):{]*+(?:raise|throw new) (?:\w++\.)*+(\w++)")
 _COMPOUND = re.compile(r"\w[^\w\s-]++\w")
@@ -37,6 +38,7 @@ class _Mapping:
     results: tuple[str, ...]
     is_entry: bool
     is_choice: bool  # any one of the keys selects it
+    terms: tuple[frozenset[str], ...]  # the values in each part of a condition that `and` joins
     raises: str  # the kind of error that it gives in place of a value
     source: Source = field(compare=False)
     start: int = field(compare=False)
@@ -150,7 +152,8 @@ def _is_most_of(key: str, value: str) -> bool:
 
 def _are_peculiar(inputs: set[str], mapping: _Mapping) -> bool:
     """Whether a branch for just these values is hardly a rule of the program, whatever it gives."""
-    if len(inputs) > 1 and not mapping.is_choice:
+    terms_with_inputs = [term for term in mapping.terms if term & inputs]
+    if len(inputs) > 1 and (not mapping.is_choice or len(terms_with_inputs) > 1):
         return True
     return any(map(_is_peculiar, inputs))
 
@@ -190,7 +193,13 @@ def _mappings(source: Source, new_names: set[str]) -> Iterator[_Mapping]:
         if keys and selector[0] not in in_tests:
             results = tuple(literal.value for literal in read(result))
             is_choice = bool(_CHOICE.search(code)) or (kind == "label" and not re.search(r"[(\[]", code))
-            yield _Mapping(keys, results, kind == "key", is_choice, _raised(source, result), source, selector[0])
+            terms, raises = _terms(source, selector), _raised(source, result)
+            yield _Mapping(keys, results, kind == "key", is_choice, terms, raises, source, selector[0])
+
+
+def _terms(source: Source, selector: Span) -> tuple[frozenset[str], ...]:
+    spans = gaps(selector, [joint.span() for joint in _AND.finditer(source.code, *selector)])
+    return tuple(frozenset(literal.value for literal in literals(source, *span)) for span in spans)
 
 
 def _raised(source: Source, result: Span) -> str:
