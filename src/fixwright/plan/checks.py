@@ -12,6 +12,7 @@ from fixwright.values.checks import Checks
 from fixwright.values.plan import Plan
 from fixwright.values.process import AS_ON_A_RUNNER, Step
 from fixwright.values.secrets import Secrets
+from fixwright.values.state import deepest
 from fixwright.workspace.remote import Remote
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def checks_for(plan: Plan, setup_is_input: bool, api: Api, remote: Remote) -> Ch
         stands_in=any(failure.external for failure in failures),
         ci_log="\n".join(failure.log for failure in failures),
         toolchain=next(filter(None, toolchains), ""),
-        history=_deepest([each.history for each in failures] + [job.history for job in usual]),
+        history=deepest(state.history, *(job.history for job in usual)),
         from_ci=frozenset(step.identity for step in unasked),
     )
 
@@ -103,7 +104,3 @@ def _setup_for(checks: Sequence[Step], persons: list[Step], from_ci: list[Step])
             ]
         setup += own
     return setup
-
-
-def _deepest(depths: list[int]) -> int:
-    return 0 if 0 in depths else max(depths, default=1)
