@@ -68,6 +68,15 @@ def test_a_test_that_only_the_merge_breaks_is_not_set_aside_for_a_witness(world)
     assert (job["verdict"], world.remote.branches["feature"]) == ("failing", tips[0])
 
 
+def test_a_module_that_the_base_renamed_is_the_merges_fault_and_not_the_machines(world):
+    theirs = {"test_fees.py": "import fees\n"}
+    number, tips = diverged(world, {"fees.py": LINES.replace(" ", " = ")}, theirs, {"fees.py": None, "charges.py": ""})
+    world.claude.script(create("test_fees.py", "import charges\n"))
+    job = world.run(world.comment("/claude conflicts", on=number), verify=CHECK)
+    assert (job["outcome"], parents(world)) == ("updated", tips)
+    assert world.remote.read("feature", "test_fees.py") == b"import charges\n"
+
+
 def test_what_the_model_may_not_merge_is_handed_back_by_name(world):
     paths = [".github/workflows/ci.yml", "logo.png", "Gemfile.lock"]
     theirs, base = (dict(zip(paths, [side, f"\0{side}", side], strict=True)) for side in "ab")
