@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from fixwright.github import pulls
 from fixwright.github.api import Api
-from fixwright.tasks import conflicts, task_of
+from fixwright.settings.config import Config
+from fixwright.tasks import conflicts, known_tasks, task_of
 from fixwright.values.errors import Failure
 from fixwright.values.plan import AskedMerge, Plan, Skip
 from fixwright.values.task import Request
@@ -15,8 +16,10 @@ from fixwright.workspace.remote import Remote
 log = logging.getLogger(__name__)
 
 
-def with_task_of_words(request: Request, api: Api, remote: Remote) -> Request:
+def with_task_of_words(request: Request, config: Config, api: Api, remote: Remote) -> Request:
     """On a pull request that conflicts, "please rebase" is the task `conflicts`."""
+    if request.task != "fix" and request.task in known_tasks(config):
+        return request
     if not (request.thread and request.pull_base and conflicts.is_asked_for(request.words, request.pull_base)):
         return request
     head = request.fork.commit if request.fork else pulls.get(api, request.thread.number).sha

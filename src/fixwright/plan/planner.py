@@ -124,7 +124,8 @@ class Planner:
         request = replace(placed, base=placed.base or self._default_branch)
         remote.fetch(refs_for(request, replace(given, task=request.task or given.task), self._default_branch))
         inputs, config = self._inputs_and_config()
-        understood = admission.with_task(merging.with_task_of_words(request, api, remote), given.trigger, config)
+        request = merging.with_task_of_words(request, config, api, remote)
+        understood = admission.with_task(request, given.trigger, config)
         if isinstance(understood, Skip):
             return understood
         request = understood

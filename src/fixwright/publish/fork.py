@@ -113,10 +113,10 @@ class ForkPull:
         text = as_text(store.patch(commit, tree))
         if text is None:
             text = as_text(store.encoded_patch(commit, tree))
-        command = "git apply --index --allow-empty fixwright.patch"
+        command = "git apply --index fixwright.patch"
         if merge := self._plan.asked_merge:
             merging = f"git fetch {self._plan.job.url} {merge.commit} && git merge -s ours --no-commit --no-ff"
-            command = f"{merging} {merge.commit} && {command} && git commit --no-edit"
+            command = f"{merging} {merge.commit} && {command} --allow-empty && git commit --no-edit"
         how = f"On your branch at {code(commit[:12])}, run:\n\n{verbatim(command, 'sh')}"
         shown = verbatim(text or "", "diff")
         if text is None or len(shown) > LONGEST_PATCH:

@@ -33,6 +33,7 @@ class ChecksPast:
     def __init__(self, plan: Plan, history: History, remote: Remote, clock: Clock) -> None:
         self._history, self._remote, self._store, self._clock = history, remote, remote.store, clock
         self._depth, self._since, self._message = _depth_for(plan, history, remote.store), "", ""
+        self._setup_commit = plan.setup_commit  # it is online, so its `HEAD^` must not be a fork's commit
 
     def begin(self, plan: Plan, start: str) -> Plan:
         """A check of what changed finds nothing wrong where history is missing, so then the plan admits to a gap."""
@@ -65,7 +66,7 @@ class ChecksPast:
 
     def _as_head(self, commit: str) -> str:
         """Like GitHub's test merge. Else `git diff HEAD^` would show our change alone, and not the one that failed."""
-        if not self._since or self._store.first_parent(commit) == self._since:
+        if not self._since or commit == self._setup_commit or self._store.first_parent(commit) == self._since:
             return commit
         return self._store.commit(f"{commit}^{{tree}}", [self._since, commit], self._message)
 
