@@ -20,7 +20,7 @@ from .world import Event, World, read_outputs
 
 _PYTHON = """
 want=$(echo ${INPUT_PYTHON_VERSION:-$(grep -m1 '^3' ${INPUT_PYTHON_VERSION_FILE:-.python-version} || true)})
-want=$(echo "${want:-3}" | awk '{print $NF}' | sed 's/\\.x$//' | cut -d. -f1,2)
+want=$(echo "${want:-3}" | awk '{print $NF}' | sed 's/\\.x$//; s/-dev//' | cut -d. -f1,2)
 root=$(ls -d "$RUNNER_TOOL_CACHE"/Python/$want.*/x64 | sort -V | tail -1)
 echo "$root/bin" >> "$GITHUB_PATH"; echo "Successfully set up CPython ($(basename "$(dirname "$root")"))"
 """
