@@ -13,7 +13,10 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from rig.claude import call, create
+from real_commits import commands_for
+
+from fixwright.workspace.merging import merge_of
+from fixwright.workspace.store import Store
 from rig.remote import GIT_ENV, git
 from rig.world import World
 
@@ -34,15 +37,16 @@ def conflicted_merges(repository, scratch):
             yield commit, parents, merged.stdout[:40].decode()
 
 
-def resolution(remote, merged, commit):
-    """Commands that turn git's merge into the real one."""
-    rows = remote.git("diff-tree", "-r", "-z", "--name-status", merged, commit).split("\0")
+def resolution(world, merged, commit, parents):
+    """Edits to the files in which the real merge differs from plain git's. They quote the markers that a model sees."""
+    remote, store = world.remote, Store(world.folder / "store", world.remote.path)
+    head, base = parents
+    start = merge_of(store, remote.git("merge-base", head, base), head, "main", base).start
     commands = []
-    for status, path in zip(rows[::2], rows[1::2], strict=False):
-        if status == "D":
-            commands.append(call("files", command="delete", path=path))
-        elif remote.git("cat-file", "-t", f"{commit}:{path}") == "blob":
-            commands.append(create(path, remote.read(commit, path).decode(errors="replace")))
+    for path in store.differences(merged, commit):
+        sides = [store.read(side, path) for side in (start, commit)]
+        if sides[0] != sides[1]:
+            commands += commands_for(path, *(None if side is None else side.decode(errors="replace") for side in sides))
     return commands
 
 
@@ -54,8 +58,8 @@ def replay(repository, scratch, commit, parents, merged):
         for branch, parent in zip(("feature", "main"), parents, strict=True):
             remote.git("update-ref", f"refs/heads/{branch}", parent)
         number = world.github.add_pull("feature")["number"]
-        with contextlib.suppress(subprocess.CalledProcessError):  # a submodule, which has to be handed back
-            world.claude.script(resolution(remote, merged, commit) or [call("search", pattern="<<<<<<<")])
+        commands = resolution(world, merged, commit, parents)
+        world.claude.script(*(commands[at : at + 20] for at in range(0, len(commands), 20)))
         with contextlib.redirect_stdout(io.StringIO()):
             job = world.run(world.comment("/claude conflicts", on=number), verify="none", max_cost_usd=100)
         if job["outcome"] == "skipped" and "need a person" in job["reason"] and not world.claude.requests:

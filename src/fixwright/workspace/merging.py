@@ -40,7 +40,7 @@ def with_markers(store: Store, merge: AskedMerge, commit: str) -> list[str]:
 def _merged(store: Store, fork: str, head: str, commit: str) -> tuple[str, tuple[Conflict, ...]]:
     """The markers are the same each time, so that a resolution carries over to a merge with a newer `head`."""
     undated = store.git.using(GIT_AUTHOR_DATE="@0 +0000", GIT_COMMITTER_DATE="@0 +0000", LC_ALL="C")
-    git = replace(undated, config=(("merge.conflictStyle", "zdiff3"),))
+    git = replace(undated, config=(("merge.conflictStyle", "zdiff3"), ("core.abbrev", "12")))
     root = git.text("commit-tree", f"{fork}^{{tree}}")
     for name, side in ((BRANCH, head), (BASE, commit)):
         git("update-ref", f"refs/heads/{name}", store.commit(f"{side}^{{tree}}", [root]))
