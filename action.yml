@@ -17,7 +17,7 @@ inputs:
   task:
     description: "`fix`, `ask`, `docs`, `test`, `refactor`, `conflicts`, or one from the file's `tasks:`. A comment's own wins. Default: `fix`."
   verify:
-    description: "The check: a script that exits 0 when all is well. It runs under `bash -eo pipefail`."
+    description: "The check: a script that exits 0 when all is well. It runs under `bash -eo pipefail`. Blank takes CI's test and lint steps, and `none` takes nothing."
   setup:
     description: "Installs dependencies. It runs once, sandboxed but online, before any of our commits."
   shell:

@@ -59,7 +59,7 @@ def test_a_file_that_becomes_a_folder_and_back_replays(world):
     world.checkout()
     delete = lambda path: call("files", command="delete", path=path)  # noqa: E731
     moves = [call("files", command="move", path="cart.py", to="cart.py/x"), delete("cart.py"), create("cart.py", "")]
-    world.claude.script([*moves, create('a b/é q', "x"), delete("a b"), create("a b", "y\n"), delete("README.md")])
+    world.claude.script([*moves, create("a b/é q", "x"), delete("a b"), create("a b", "y\n"), delete("README.md")])
     outputs = json.loads(fixwright(world, "run", "Fix it.", "--json").stdout)
     assert not any(error for error, _ in world.claude.results) and outputs["outcome"] == "edited"
     assert "7 changes" in fixwright(world, "replay", outputs["record"]).stdout

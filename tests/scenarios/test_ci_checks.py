@@ -5,6 +5,8 @@ import os
 import platform
 import tarfile
 
+import pytest
+
 from rig.claude import create
 from rig.hosted import Leg, Machine, failed_run
 from rig.markdown import shown
@@ -91,3 +93,24 @@ def test_a_python_from_the_tool_cache_takes_packages_only_in_the_sandbox(world):
     world.claude.script(FIX)
     assert world.run(world.comment(), env={"RUNNER_TOOL_CACHE": str(cache)})["verdict"] == "fixed"
     assert not (root / "bin/a").exists() and not (cache / "b").exists()
+
+
+@pytest.mark.parametrize(("later", "verdict"), [("absent-linter .", "fixed"), ("absent-runner test", "unverified")])
+def test_a_mended_lint_can_do_without_a_later_lint_but_not_without_tests(world, later, verdict):
+    steps = "{name: Test, run: grep -q yes ready}", f"{{name: Lint, run: {later}}}"
+    world.remote.commit("main", {CI: TOP + job("test", *steps), "ready": "no\n"})
+    world.claude.script(create("ready", "yes\n"))
+    assert world.run(world.failed_run())["verdict"] == verdict
+
+
+def test_one_jobs_witness_does_not_answer_for_a_failure_that_only_ci_has(world):
+    jobs = job("test", f"run: {CHECK}") + job("lint", """{name: Lint, run: 'test -z "$ONLY_IN_CI"'}""")
+    world.remote.commit("main", {CI: TOP + jobs})
+    event = failed_run(world, Leg("test"), *Machine(world, world.folder / "one", {}).run(Leg("test")))
+    [first] = world.github.jobs.values()
+    second, log = Machine(world, world.folder / "two", {"ONLY_IN_CI": "1"}).run(Leg("lint"))
+    number = next(world.github.ids)
+    world.github.jobs[number], world.github.logs[number] = first | second | {"id": number}, log.encode()
+    world.claude.script(FIX)
+    ran = world.run(event)
+    assert ran["verdict"] == "unverified" and "passes here without the change" in shown(world.pull["body"])

@@ -155,7 +155,7 @@ def test_assertions_in_the_code_itself_may_change(path, tests):
     assert touched_assertions(change(path, "fn a() { assert!(x); }\n" + tests, "fn a() {}\n" + tests)) is None
 
 
-DOCTEST = 'class Cart:\n    def total(self):\n        '
+DOCTEST = "class Cart:\n    def total(self):\n        "
 DOCTEST += '"""Adds.\n\n        >>> total()\n        {}\n        """\n        return {}\n'
 UNDOCUMENTED = "class Cart:\n    def total(self):\n        return {}\n"
 

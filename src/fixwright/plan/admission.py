@@ -13,6 +13,7 @@ from fixwright.settings.parsing import suggestion
 from fixwright.tasks import TASKS, known_tasks, task_of
 from fixwright.text.plain import one_line
 from fixwright.text.writing import code, escaped, sentence
+from fixwright.values.checks import is_a_check
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Skip
 from fixwright.values.task import Request
@@ -88,10 +89,10 @@ def settle(request: Request, settings: Settings) -> tuple[Request, Settings] | S
     if request.source in ("command", "failure") or settings.prompt or settings.brief:
         return request, settings
     if request.source == "terminal":
-        if not settings.verify:
+        if not is_a_check(settings.verify):
             raise Failure("There is nothing to do. Give a prompt, a `--task`, or a failing check as `--verify`.")
         return request, settings
-    if not settings.verify:
+    if not is_a_check(settings.verify):
         return Skip("The step has no `prompt`, no `task` and no `verify`.")
     log.debug("The step has only `verify`, so its task is to make that pass")
     return replace(request, source="failure"), settings

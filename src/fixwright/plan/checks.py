@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from fixwright.github.api import Api
-from fixwright.values.checks import Checks
+from fixwright.values.checks import NO_VERIFY, Checks, is_a_check
 from fixwright.values.plan import Plan
 from fixwright.values.process import AS_ON_A_RUNNER, Step
 from fixwright.values.secrets import Secrets
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-NO_VERIFY = "none"  # as `verify`: take no check from CI
 _PLACEHOLDER = re.compile(r"\$\{\{.*?\}\}")
 
 
@@ -28,7 +27,7 @@ def checks_for(plan: Plan, setup_is_input: bool, api: Api, remote: Remote) -> Ch
     """This run's own, those of the earlier runs on its pull request, and with no `verify` those of CI."""
     settings, failures, earlier = plan.settings, plan.request.failures, plan.target.state
     verify = settings.verify or earlier.verify
-    state = earlier.with_ci_failures(failures, verify not in ("", NO_VERIFY))
+    state = earlier.with_ci_failures(failures, is_a_check(verify))
     usual = [] if verify or plan.request.source == "failure" else _usual_jobs(plan, api, remote)
     verify_steps, verify_lacks = _persons_script(plan, "verify", verify, remote.secrets)
     setup_steps, setup_lacks = _persons_script(plan, "setup", settings.setup or earlier.verify_setup, remote.secrets)

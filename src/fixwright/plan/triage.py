@@ -5,6 +5,7 @@ from dataclasses import replace
 from fixwright.github.api import Api
 from fixwright.settings.declaration import Settings
 from fixwright.text.plain import count
+from fixwright.values.checks import is_a_check
 from fixwright.values.plan import Plan, Skip
 from fixwright.values.task import Request
 from fixwright.workspace import states
@@ -76,7 +77,7 @@ def _with_failures_of_event(plan: Plan, api: Api, remote: Remote) -> Plan | Skip
     if target.conflicted:
         return Skip(f"The open fix conflicts with `{target.state.base}`. Resolve or close it.", unfixed=True)
     failures = FailureReader(plan.job, api, remote).of_event()
-    if not failures and (plan.job.event in ("workflow_run", "check_suite") or not settings.verify):
+    if not failures and (plan.job.event in ("workflow_run", "check_suite") or not is_a_check(settings.verify)):
         return Skip("No job of the run failed, so there is nothing to fix.")
     steps = {failure.step_id for failure in failures} or {digest(settings.verify)}
     causes = {failure.cause_id for failure in failures}

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from fixwright.github import pulls
+from fixwright.values.checks import is_a_check
 from fixwright.values.plan import Plan
 from fixwright.values.result import Result
 from fixwright.values.state import LedgerEntry, State, deepest
@@ -46,7 +47,7 @@ def _with_checks(state: State, plan: Plan) -> State:
     """They hold for later runs too."""
     settings = plan.settings
     verify, setup = settings.verify or state.verify, settings.setup or state.verify_setup
-    state = state.with_ci_failures(plan.request.failures, bool(verify))
+    state = state.with_ci_failures(plan.request.failures, is_a_check(verify))
     state = replace(state, history=deepest(state.history, plan.checks.history))
     kind = "fix" if plan.asked_merge else settings.task  # a later failure on the branch is not one more merge
     return replace(state, kind=state.kind or kind, verify=verify, verify_setup=setup)

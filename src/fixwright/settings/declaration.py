@@ -35,7 +35,11 @@ class Settings:
         "`fix`, `ask`, `docs`, `test`, `refactor`, `conflicts`, or one from the file's `tasks:`. A comment's own wins.",
     )
     verify: str = _option(
-        "", "script", "task", "The check: a script that exits 0 when all is well. It runs under `bash -eo pipefail`."
+        "",
+        "script",
+        "task",
+        "The check: a script that exits 0 when all is well. It runs under `bash -eo pipefail`. "
+        "Blank takes CI's test and lint steps, and `none` takes nothing.",
     )
     setup: str = _option(
         "", "script", "file", "Installs dependencies. It runs once, sandboxed but online, before any of our commits."

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from fixwright.values.process import Step
 
+NO_VERIFY = "none"  # as `verify`: take no check from CI
+
 
 @dataclass(frozen=True)
 class Checks:
@@ -15,3 +17,7 @@ class Checks:
     toolchain: str = ""  # a sentence on the steps that give CI's job its tools, for when one is missing
     history: int = 1  # how many commits deep CI checked out; 0 is all of them, with every branch and tag
     from_ci: frozenset[object] = frozenset()  # identities of steps that neither a person nor a failure asked for
+
+
+def is_a_check(verify: str) -> bool:
+    return verify not in ("", NO_VERIFY)

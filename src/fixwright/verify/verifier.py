@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
-NO_CHECK = "No check is set. Set `verify` to the command that runs the tests."
+NO_CHECK = "No check is set, and none was taken from CI. Set `verify` to the command that runs the tests."
+NOT_REPRODUCED = "`{}` failed in CI but passes here without the change, so nothing shows that it is mended."
 NOT_RUN = "The run ended before the check could judge this change."
 
 
@@ -124,9 +125,13 @@ class Verifier:
         if changes and pairs and not any(part.broken for part in parts):
             self._compare(afters, parts, changes, commit)
         some_test_ran = any(test.passed for after in afters for test in after.tests)
-        evidence = Evidence()
-        for baseline, part in zip(self.baselines, parts, strict=True):
-            self._excuse_only_the_unrelated(part, baseline, some_test_ran)
+        evidence, found = Evidence(), list(zip(self.baselines, parts, strict=True))
+        failure_is_mended = any(part.witnesses and self._failed(baseline.step) for baseline, part in found)
+        for baseline, part in found:
+            self._excuse_only_the_unrelated(part, baseline)
+            part.obstacles += self._missed_commands(part, baseline, some_test_ran, failure_is_mended)
+            if any(each.witnesses for each in parts) and self._is_unreproduced(part, baseline):
+                part.obstacles.append(NOT_REPRODUCED.format(baseline.step.name or baseline.step.script.strip()))
             evidence.add(part)
         return evidence
 
@@ -145,7 +150,7 @@ class Verifier:
                 part.add(Comparison(self._runs, baseline, after, sides).evidence())
         parts[0].weakenings += self._special_cases([each for part in parts for each in part.witnesses], sides)
 
-    def _excuse_only_the_unrelated(self, evidence: Evidence, baseline: Baseline, some_test_ran: bool) -> None:
+    def _excuse_only_the_unrelated(self, evidence: Evidence, baseline: Baseline) -> None:
         """Take back what was set aside, if the run is about it."""
         step, ci_log = baseline.step, self._checks.ci_log
         mended = {each.neighbourhood for each in evidence.witnesses if each.test and not each.remark}
@@ -155,10 +160,21 @@ class Verifier:
         evidence.already_failing = [each for each in evidence.already_failing if each.key not in about]
         asked_for = step.identity not in self._checks.from_ci
         evidence.red_was_asked_about = asked_for and bool(evidence.already_failing)
-        needed = reported_by_ci(evidence.cannot_run, baseline, ci_log, False)
-        if asked_for or not some_test_ran:
-            needed += [each for each in evidence.cannot_run if each.command.id in baseline.command_gaps]
-        evidence.obstacles += [each.remark for each in needed]
+        evidence.obstacles += [each.remark for each in reported_by_ci(evidence.cannot_run, baseline, ci_log, False)]
+
+    def _missed_commands(self, part: Evidence, baseline: Baseline, some_test_ran: bool, is_mended: bool) -> list[str]:
+        """Why commands cannot run that the verdict needs. `is_mended` is said of the failure that CI reported."""
+        missed = [each for each in part.cannot_run if each.command.id in baseline.command_gaps]
+        if baseline.step.identity in self._checks.from_ci:
+            if some_test_ran:
+                return []
+            if is_mended:
+                missed = list(filter(runs_tests, missed))
+        return [each.remark for each in missed]
+
+    def _is_unreproduced(self, part: Evidence, baseline: Baseline) -> bool:
+        """Another check's witness says nothing of a failure that only CI's machine has."""
+        return self._failed(baseline.step) and baseline.passed_at_origin and not part.witnesses
 
     def _failed(self, step: Step) -> bool:
         """Whether this check is a failure that started a run."""
