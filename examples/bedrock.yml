@@ -1,7 +1,7 @@
 # Claude on Amazon Bedrock, with no stored key.
 name: Fixwright comments
 
-on: # zizmor: ignore[dangerous-triggers] only people with write access start a run, and no fork's code is run
+on: # zizmor: ignore[dangerous-triggers] only people with write access start a run; a fork's code stays offline
   issue_comment:
     types: [created]
 

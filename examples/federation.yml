@@ -1,7 +1,7 @@
 # Anthropic's API with no stored key: the job's OIDC token is exchanged for a short-lived one.
 name: Fixwright comments
 
-on: # zizmor: ignore[dangerous-triggers] only people with write access start a run, and no fork's code is run
+on: # zizmor: ignore[dangerous-triggers] only people with write access start a run; a fork's code stays offline
   issue_comment:
     types: [created]
 

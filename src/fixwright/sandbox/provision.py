@@ -13,7 +13,7 @@ from fixwright.sandbox.environment import search_path
 from fixwright.sandbox.process import Launch, Processes
 
 _LIFT = "kernel.apparmor_restrict_unprivileged_userns=0"
-_OR_OFF = "or set `sandbox: off` to run repository code unconfined."
+_OR_OFF = "or set `sandbox: off` to run repository code unconfined (never a fork's)."
 
 
 class Provision:

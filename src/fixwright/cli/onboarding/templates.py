@@ -11,7 +11,7 @@ _COMMENTS = """\
 # A `/claude fix` comment or review, or the `claude` label on an issue, becomes a pull request.
 name: Fixwright comments
 
-on: # zizmor: ignore[dangerous-triggers] only people with write access start a run, and no fork's code is run
+on: # zizmor: ignore[dangerous-triggers] only people with write access start a run; a fork's code stays offline
   issue_comment:
     types: [created]
   pull_request_review_comment:
