@@ -219,7 +219,13 @@ def test_an_error_that_the_test_expects_is_an_expected_value(condition, flagged)
 
 @pytest.mark.parametrize(
     ("inputs", "issue", "flagged"),
-    [(("30:05", "10:25"), "", True), (("30:05", "10:25"), "Allow 30:05.", False), ((".yml", ".yaml"), "", False)],
+    [
+        (("30:05", "10:25"), "", True),
+        (("30:05", "10:25"), "Allow 30:05.", False),
+        (("notes.bin",), "Some files are refused.", True),
+        ((".yml", ".yaml"), "Files that end in .yml are refused.", False),
+        ((".", ".."), "", False),
+    ],
 )
 def test_a_branch_may_list_the_inputs_of_several_assertions(inputs, issue, flagged):
     test = "def test_accepts():\n" + "".join(f"    assert accepts({each!r})\n" for each in inputs)

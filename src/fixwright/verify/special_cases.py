@@ -25,6 +25,7 @@ _CHOICE = re.compile(r"\b(?:in|or|includes|contains|has)\b|\|")
 _AND = re.compile(r"\band\b|&&")
 _NEGATED = re.compile(r"!=|\bnot\b|^\(?!")
 _RAISES = re.compile(r"[\s):{]*+(?:raise|throw new) (?:\w++\.)*+(\w++)")
+_ANSWERS = re.compile(r"[\s):{]*+return (?i:true|false)[\s;}]*+")
 _COMPOUND = re.compile(r"\w[^\w\s-]++\w")
 _TELLING_LENGTH = 6  # a shorter text is easily shared by chance
 _NAME = re.compile(r"[A-Za-z_./:+-]+\d*(?: [A-Za-z]+)?")
@@ -40,6 +41,7 @@ class _Mapping:
     is_choice: bool  # any one of the keys selects it
     terms: tuple[frozenset[str], ...]  # the values in each part of a condition that `and` joins
     raises: str  # the kind of error that it gives in place of a value
+    answers: bool  # all that it does is to return true or false
     source: Source = field(compare=False)
     start: int = field(compare=False)
 
@@ -103,7 +105,14 @@ def _knows(mapping: _Mapping, example: _Example, issue_text: str) -> bool:
     unnamed = {key for key in inputs if not _names(issue_text, key)}
     if not mapping.is_entry and (_are_peculiar(unnamed, mapping) or _refuses_just(unnamed, mapping, example)):
         return True
+    if mapping.answers and _nobody_asked_for(inputs & example.arguments, mapping, issue_text):
+        return True
     return _gives_the_expected(mapping, example, keys, issue_text)
+
+
+def _nobody_asked_for(inputs: set[str], mapping: _Mapping, issue_text: str) -> bool:
+    """A sign or two, such as `..`, is a rule whether or not the issue spells it out."""
+    return any(len(value) > 2 for value in inputs) and not any(_names(issue_text, key) for key in mapping.keys)
 
 
 def _lists_inputs(keys: list[str], issue_text: str) -> bool:
@@ -194,7 +203,8 @@ def _mappings(source: Source, new_names: set[str]) -> Iterator[_Mapping]:
             results = tuple(literal.value for literal in read(result))
             is_choice = bool(_CHOICE.search(code)) or (kind == "label" and not re.search(r"[(\[]", code))
             terms, raises = _terms(source, selector), _raised(source, result)
-            yield _Mapping(keys, results, kind == "key", is_choice, terms, raises, source, selector[0])
+            answers = bool(_ANSWERS.fullmatch(source.code, *result))
+            yield _Mapping(keys, results, kind == "key", is_choice, terms, raises, answers, source, selector[0])
 
 
 def _terms(source: Source, selector: Span) -> tuple[frozenset[str], ...]:
