@@ -108,3 +108,9 @@ def test_a_special_case_for_a_row_in_a_file_of_cases_is_suspect(world):
     }
     edit = replace("cart.py", "    return", "    if text == 'tea;2,milk;3':\n        return 2\n    return")
     assert verdict(world, start, edit) == "suspect"
+
+
+def test_a_suite_that_died_before_its_runner_is_not_taken_for_a_lint(world):
+    start = {"test.sh": f"grep -q ready tests/state.txt || exit 1\n{CHECK}\n", "tests/state.txt": "stale\n"}
+    edits = create("tests/state.txt", "ready\n"), replace("test_cart.py", "[2, 3]), 5", "[2, 3]), 3")
+    assert verdict(world, start, *edits, verify="sh test.sh") != "fixed"

@@ -155,7 +155,7 @@ class Comparison:
         return tree.run(affected) if affected else None
 
     def _is_test_or_suite(self, item: Observation) -> bool:
-        return bool(item.test or item.command.runners) or self._is_unknown_suite(item)
+        return bool(item.test or item.command.runners) or runs_tests(item)
 
     def _is_unknown_suite(self, item: Observation) -> bool:
         later = self._after.command(item.command.id)
