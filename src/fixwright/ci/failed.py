@@ -17,6 +17,7 @@ from fixwright.ci.recipe import Recipe
 from fixwright.ci.script import commands, joined_lines
 from fixwright.ci.seen import usable
 from fixwright.ci.steps import JobStep, StepReader
+from fixwright.values.failure import ONLY_INSTALLS
 from fixwright.values.process import Step
 from fixwright.values.task import FAILED
 
@@ -117,6 +118,9 @@ def _take_failed(recipe: Recipe, inner: list[JobStep]) -> int | str:
             recipe.pass_by(step)
         number = recipe.check(inner[at])
     except Underivable as error:
+        if ONLY_INSTALLS in str(error):  # the later checks need it, and its failure here may be ours to mend
+            for step in inner[at:]:
+                recipe.pass_by(step)
         return joined_lines(str(error))
     for step in inner[at + 1 :]:
         recipe.check_if_fit(step)

@@ -12,6 +12,7 @@ from fixwright.ci.script import ShellCommand, commands, joined_lines, rewrite, w
 from fixwright.ci.tasks import source_run_by
 from fixwright.ecosystems import known
 from fixwright.ecosystems.base import ReadFile, any_of
+from fixwright.values.failure import ONLY_INSTALLS
 from fixwright.values.process import Step
 
 log = logging.getLogger(__name__)
@@ -115,7 +116,7 @@ def _require_a_check(step: Step, found: dict[ShellCommand, Purpose], read: ReadF
         raise Underivable(f"The step `{step.name}` publishes or deploys", "it is never run here")
     work = set(found.values()) - {Purpose.CONTEXT}
     if work and work <= _NOT_FOR_A_CHECK:
-        raise Underivable(f"The step `{step.name}` only installs, packages or uploads, and checks run offline")
+        raise Underivable(f"The step `{step.name}` {ONLY_INSTALLS}, and checks run offline")
     if all(re.match(r"(?:echo|printf|exit \d|false)", command.text) for command in found):
         raise Underivable(f"The step `{step.name}` only announces a failure that was found elsewhere")
 

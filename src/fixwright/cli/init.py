@@ -22,6 +22,10 @@ SPARE_MINUTES = 10  # of the job, for installing and uploading
 PULL_REQUEST_SETTING = (
     'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".'
 )
+UPDATE_BOTS = {  # and their config files
+    "dependabot[bot]": r"\.github/dependabot\.ya?ml",
+    "renovate[bot]": r"(?:\.github/)?renovate\.json[5c]?|\.renovaterc(?:\.json[5c]?)?",
+}
 SECRET = "Store your key as a repository secret: `gh secret set ANTHROPIC_API_KEY`."
 
 
@@ -92,6 +96,10 @@ def _left_to_do(project: Project, config_to_fill: str, written: Collection[str])
     ]
     if also_answering:
         yield f"Remove {' and '.join(also_answering)}, or each command will be answered twice."
+    bots = " ".join(bot for bot, files in UPDATE_BOTS.items() if project.matching(files))
+    if bots:
+        workflow = ".github/workflows/fixwright-failing-checks.yml"
+        yield f"To have red dependency updates fixed, add `allowed_bots: {bots}` under `with:` in {workflow}."
     yield SECRET
     yield PULL_REQUEST_SETTING
     yield "Run `fixwright doctor`. It tries the setup and the check in the sandbox, and spends nothing."

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 
+from fixwright.ecosystems.lockers.projects import is_lock
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.settings.config import Config
@@ -85,5 +86,7 @@ def _starting_from(merge: AskedMerge, plan: Plan) -> Plan:
     if target.own and target.mode == "pull-request":
         merge = replace(merge, origin=merge.commit)
     setup_commit = plan.setup_commit or (merge.commit if target.own else "")
+    if not setup_commit and any(is_lock(conflict.path) for conflict in merge.conflicts):
+        setup_commit = merge.head  # a lock with lines from both sides may not install
     settings = replace(plan.settings, include_changes=())
     return replace(plan, settings=settings, merge=merge, red_pull=None, their_origin="", setup_commit=setup_commit)

@@ -8,7 +8,7 @@ from fixwright.values.change import Weakening
 from fixwright.values.process import Ran
 from fixwright.values.proof import CheckSummary, Exhibit, Exhibits, Proof
 
-MOST_OPEN, MOST_COMMANDS = 5, 12
+MOST_OPEN, MOST_COMMANDS, MOST_PACKAGES = 5, 12, 60
 VERDICTS = {
     "fixed": "✅ Fixed: what failed before this change passes with it",
     "passing": "✅ Passing: the check passes, but proves no fix",
@@ -32,6 +32,7 @@ def findings(proof: Proof, output_size: int) -> list[str]:
         _listed("Failing with this change:", proof.broken),
         _first_output(proof.broken, output_size),
         "\n".join(map(_weakening, proof.weakenings)),
+        _new_packages(proof.new_packages),
         _listed("Failed without this change, and pass with it:", proof.witnesses),
         _listed("⚠️ **Expectations that changed**, so look at these tests:", proof.changed),
         _listed("Already failing, which will keep CI red:", proof.already_failing),
@@ -54,6 +55,14 @@ def details(proof: Proof, output_size: int) -> str:
         parts += _outputs(proof.broken.some[1:], "with the change", output_size // 2)
         parts += _command_outputs(commands, proof, output_size)
     return collapsed("The checks, before and after", "\n\n".join(parts))
+
+
+def _new_packages(packages: Sequence[str]) -> str:
+    """Never folded, since each is a stranger's code."""
+    named = ", ".join(code(one_line(package, 120)) for package in packages[:MOST_PACKAGES])
+    if len(packages) > MOST_PACKAGES:
+        named += f" and {len(packages) - MOST_PACKAGES:,} more, which the lock file lists"
+    return f"⚠️ **New packages:** {named}" if packages else ""
 
 
 def _listed(title: str, exhibits: Exhibits) -> str:

@@ -98,19 +98,20 @@ class Dependencies:
                 shutil.move(tree / name, target)
                 self._kept[name] = Dependency(name, target, tree)
 
-    def missing_from(self, tree: Path) -> Iterator[Dependency]:
-        """What `tree` has room for. Where it has a folder of the same name, the two are merged and the tree wins."""
-        pending = self.current()
-        for item in pending:
-            if not folders.is_folder(tree, item.name.parent, create=item.asked_for):
-                continue
-            there = folders.kind(tree / item.name)
-            if not there:
-                yield item
-            elif there == stat.S_IFDIR == folders.kind(item.source):
-                with suppress(OSError):
-                    children = os.listdir(item.source)
-                    pending += [Dependency(item.name / name, item.source / name, item.origin) for name in children]
+
+def missing_from(tree: Path, dependencies: Sequence[Dependency]) -> Iterator[Dependency]:
+    """What `tree` has room for. Where it has a folder of the same name, the two are merged and the tree wins."""
+    pending = list(dependencies)
+    for item in pending:
+        if not folders.is_folder(tree, item.name.parent, create=item.asked_for):
+            continue
+        there = folders.kind(tree / item.name)
+        if not there:
+            yield item
+        elif there == stat.S_IFDIR == folders.kind(item.source):
+            with suppress(OSError):
+                children = os.listdir(item.source)
+                pending += [Dependency(item.name / name, item.source / name, item.origin) for name in children]
 
 
 def hide_from_git(tree: Path, names: Iterable[PurePath]) -> None:

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from fixwright.sandbox import environment, folders, tables
-from fixwright.sandbox.dependencies import Dependencies, Dependency
+from fixwright.sandbox.dependencies import Dependencies, Dependency, missing_from
 from fixwright.sandbox.host import Host, expand, real
 from fixwright.sandbox.installation import Installation, added_to
 from fixwright.sandbox.layer import Layer, fresh
@@ -19,9 +19,11 @@ from fixwright.sandbox.provision import Provision
 from fixwright.sandbox.relocate import EDITABLE_FOLDERS
 from fixwright.sandbox.shell import Shell
 from fixwright.sandbox.snapshot import Snapshot
+from fixwright.sandbox.updates import Update, updated
 from fixwright.sandbox.views import Confined, Direct, View
 from fixwright.values.process import Ran, Step
 
+_UPDATE_SECONDS = 300
 _STEP_FILES = ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
 
 
@@ -71,6 +73,7 @@ class Sandbox:
         self._shown: dict[View, Installation] = {}
         self._lock = threading.RLock()
         self._views: dict[Path, View] = {}
+        self._updates: dict[Path, Sequence[Update]] = {}
         self._setup_trees: list[Path] = []
         self._loose = loose
         self._installed_from: Snapshot | None = None
@@ -84,6 +87,9 @@ class Sandbox:
         """None if the sandbox works, else the cause and the remedy."""
         result = self._provision and self._provision.result()
         return result if isinstance(result, str) else None
+
+    def confines(self) -> bool:
+        return self._provision is not None and not self.problem()
 
     def setup(self, steps: Sequence[Step], tree: Path, seconds: float, listener: Listener | None = None) -> Ran:
         """Run each job's steps online, until one fails. What they write outside `tree` becomes that job's layer.
@@ -118,6 +124,20 @@ class Sandbox:
                 return visit.run(step, seconds, None)
         except OSError as error:
             return refusal(error)
+
+    def run_apart(self, step: Step, tree: Path, seconds: float) -> Ran:
+        """Run online, with the tools that setup installed and none of what it left in the tree."""
+        try:
+            view = self._open(tree, self._first, bare=True)
+            ran = self._step(view, step, seconds, None, online=True)
+        except OSError as error:
+            return refusal(error)
+        self._discard(view)
+        return ran
+
+    def update(self, tree: Path, updates: Sequence[Update]) -> None:
+        """The sandboxes that are opened over `tree` from here on show these on top of what setup installed."""
+        self._updates[tree] = updates
 
     @contextmanager
     def visit(self, tree: Path) -> Iterator[Visit]:
@@ -169,7 +189,7 @@ class Sandbox:
     def _install(
         self, installation: Installation, steps: list[Step], tree: Path, deadline: float, listener: Listener | None
     ) -> list[Ran]:
-        installation.steps += steps
+        installation.steps = steps
         if self._provision:
             self._layer(installation).let_setup_extend([step.tools for step in steps if step.tools])
         view, results = self._open(tree, installation, setup=True), []
@@ -215,7 +235,7 @@ class Sandbox:
     def _closed(self) -> bool:
         return self._processes.closed
 
-    def _open(self, tree: Path, installation: Installation, *, setup: bool = False) -> View:
+    def _open(self, tree: Path, installation: Installation, *, setup: bool = False, bare: bool = False) -> View:
         if self._closed():
             raise InterruptedError("the sandbox is closed")
         common = tree, self._workspace, self._scratch, self._closed
@@ -225,16 +245,22 @@ class Sandbox:
         else:
             view = Direct(*common, self._environ.get("HOME"), self._setup_trees)
         self._views[tree] = view
-        self._show(view, installation)
+        self._show(view, installation, bare=bare)
         return view
 
-    def _show(self, view: View, installation: Installation) -> None:
+    def _show(self, view: View, installation: Installation, *, bare: bool = False) -> None:
+        updates = self._updates.get(view.tree, ())
         with self._lock:
             self._shown[view] = installation
             if isinstance(view, Confined):
-                view.mount(self._layer(installation))
-            missing = list(installation.dependencies.missing_from(view.tree))
+                view.mount(self._layer(installation), [update.files for update in updates])
+            shown = [] if bare else updated(installation.dependencies.current(), updates)
+            missing = list(missing_from(view.tree, shown))
         view.furnish(missing)
+        for step in filter(None, (update.step for update in updates)):
+            ran = self._step(view, step, _UPDATE_SECONDS, None, online=False)
+            if ran.code != 0:
+                raise OSError(f"the changed dependencies could not be put in place: {ran.output[-1000:]}")
         if not self._provision and installation.editable is None:
             self._find_editable(view)
 

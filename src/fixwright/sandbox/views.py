@@ -88,11 +88,12 @@ class Confined(View):
         super().__init__(tree, workspace, scratch, cancelled)
         self._read_only, self._setup, self._scratch = read_only, setup, scratch
 
-    def mount(self, layer: Layer) -> None:
+    def mount(self, layer: Layer, read_only: Sequence[Path]) -> None:
         """Comes before `furnish`."""
         self._layer = layer
         self._mounts = [
             *(layer.for_setup() if self._setup else layer.for_check(self.folder)),
+            *(Mount(path, path) for path in read_only),
             Mount(self._OURS / "scripts", self.scripts),
             Mount(self._OURS / "files", self.files, writable=True),
         ]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from fixwright.values.process import Step
 
+ONLY_INSTALLS = "only installs, packages or uploads"  # in the `obstacle` of a step that is no check
+
 
 @dataclass(frozen=True)
 class CiFailure:

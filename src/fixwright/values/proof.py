@@ -43,6 +43,17 @@ class Exhibits:
 
 
 @dataclass(frozen=True)
+class PackageFindings:
+    """What became of a change's dependencies. It is not stored."""
+
+    followed: frozenset[str] = frozenset()  # the manifests whose changes were installed
+    problems: tuple[str, ...] = ()  # why the checks ran without the change's dependencies
+    new: tuple[str, ...] = ()
+    pinned_back: tuple[Weakening, ...] = ()
+    mended: tuple[tuple[str, str], ...] = ()  # each lock that an install refused and now takes, with that refusal
+
+
+@dataclass(frozen=True)
 class Proof:
     verdict: Verdict
     reason: str = ""  # why it is unverified
@@ -55,6 +66,7 @@ class Proof:
     already_failing: Exhibits = field(default_factory=Exhibits)
     cannot_run: Exhibits = field(default_factory=Exhibits)
     blinded: bool = False  # a check that ran at the start cannot judge the change
+    new_packages: tuple[str, ...] = ()  # each with its version
 
     @property
     def calls_for_draft(self) -> bool:

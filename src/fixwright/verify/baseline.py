@@ -50,6 +50,7 @@ class Baseline:
     before: ObservedRun  # on the commit that the whole change is judged against
     now: ObservedRun  # on the tree that the model gets
     gaps: Gaps
+    revived: bool = False  # the change mends the install, so what could not run at the start may run with it
 
     @cached_property
     def command_gaps(self) -> dict[str, Obstacle]:
@@ -82,7 +83,7 @@ class Baseline:
     def hopeless(self) -> bool:
         """Not one of its commands can run here."""
         reached = [each for each in self.before.commands if each.command.reached]
-        return bool(self.command_gaps) and all(map(self.is_certain_gap, reached))
+        return bool(self.command_gaps) and not self.revived and all(map(self.is_certain_gap, reached))
 
     @property
     def red(self) -> list[Observation]:

@@ -1,7 +1,7 @@
 """Judging a change: which checks run on which trees, and which rules read the diff."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from fixwright.values.change import FileChange, Weakening
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
-from fixwright.values.proof import Proof
+from fixwright.values.proof import PackageFindings, Proof
 from fixwright.verify.baseline import Baseline, Gaps
 from fixwright.verify.failures import runs_tests
 from fixwright.verify.observations import Observation, ObservedRun
+from fixwright.verify.packages import allow_for_packages, excuse_the_install
 from fixwright.verify.proofs import proof_of, summaries_of
 from fixwright.verify.red import reported_by_ci, sort_out_red
 from fixwright.verify.reruns import TreeRuns
@@ -36,6 +37,8 @@ class Verifier:
         self._start, self._no_sandbox = origin, ""
         self.baselines: list[Baseline] = []
         self.failed_setup: Ran | None = None
+        # Is given the two commits, and whether the checks have run on the second.
+        self.packages: Callable[[str, str, bool], PackageFindings] = lambda *_: PackageFindings()
 
     def begin(self, start: str) -> None:
         """Set up, and run each check before any edit. `start` is the commit that the model gets."""
@@ -75,10 +78,18 @@ class Verifier:
         if not (self._checks.steps or self._checks.unchecked):
             evidence.obstacles.append(NO_CHECK)
         afters: list[ObservedRun | None] = [None for _ in self.baselines]
-        if run_checks and self._runs.clock.left_for_work > 0:
+        run_checks = run_checks and self._runs.clock.left_for_work > 0
+        packages = self.packages(self._origin, commit, run_checks)
+        evidence.weakenings += packages.pinned_back
+        if packages.mended:  # a check that lacked its tools because the install failed has them on this tree
+            self.baselines = [replace(each, revived=True) for each in self.baselines]
+            if not self.failed_setup:
+                excuse_the_install(evidence)
+        if run_checks:
             afters = [each.before if each.hopeless else self._after(each, commit) for each in self.baselines]
             evidence.add(self._from_checks(list(filter(None, afters)), changes, commit))
-            self._allow_for_dependencies(evidence, changes)
+            paths = self._store.entries(self._origin).keys()
+            allow_for_packages(evidence, packages, changes if self.baselines else [], paths)
         elif self.baselines:
             evidence.obstacles.append(NOT_RUN)
             evidence.blinded = not all(baseline.hopeless for baseline in self.baselines)
@@ -87,7 +98,7 @@ class Verifier:
         summaries = []
         for baseline, after in zip(self.baselines, afters, strict=True):
             summaries += summaries_of(baseline.before, None if baseline.hopeless else after)
-        return proof_of(evidence, summaries)
+        return replace(proof_of(evidence, summaries), new_packages=packages.new)
 
     def judge_again(self, commit: str, origin: str) -> Proof:
         """For a change that has been moved onto other people's commits."""
@@ -183,16 +194,6 @@ class Verifier:
             return True
         failed = [*self._plan.target.state.checks, *(failure.check for failure in request.failures if failure.check)]
         return step.identity in [check.identity for check in failed] and step.identity not in self._checks.from_ci
-
-    def _allow_for_dependencies(self, evidence: Evidence, changes: list[FileChange]) -> None:
-        """What a change adds to a manifest is not installed, so a new failure may be for want of it."""
-        from fixwright.ecosystems.dependencies import relock_command
-
-        relock = relock_command(changes, self._store.entries(self._origin).keys()) if self.baselines else None
-        if relock:
-            evidence.obstacles.append(f"The change alters dependencies, which are not installed here. Run `{relock}`.")
-            evidence.blinded = evidence.blinded or bool(evidence.broken)
-            evidence.broken = []
 
     def _weakenings(self, changes: list[FileChange], commit: str) -> list[Weakening]:
         from fixwright.verify.undoing import undoing

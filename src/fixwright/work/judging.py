@@ -15,6 +15,7 @@ from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.runs import CheckRuns
 from fixwright.verify.verdict import Evidence
 from fixwright.verify.verifier import Verifier
+from fixwright.work.relocking import Relocker
 from fixwright.workspace.merging import with_markers
 
 log = logging.getLogger(__name__)
@@ -25,13 +26,16 @@ class PlannedRuns(CheckRuns):
     """`setup` has the network, so the plan may give it another commit than the one that is judged."""
 
     setup_commit = ""
+    relocker: Relocker
 
     def set_up(self, steps: Sequence[Step], commit: str) -> Ran:
-        return super().set_up(steps, self.setup_commit or commit)
+        ran = super().set_up(steps, self.setup_commit or commit)
+        other = self.relocker.instead_of(ran) if ran.code else ""
+        return super().set_up(steps, other) if other else ran
 
 
-def verifier_for(plan: Plan, start: str, runs: PlannedRuns) -> Verifier:
-    runs.setup_commit = plan.setup_commit
+def verifier_for(plan: Plan, start: str, runs: PlannedRuns, relocker: Relocker) -> Verifier:
+    runs.setup_commit, runs.relocker = plan.setup_commit, relocker
     if plan.asked_merge:
         return MergeVerifier(plan, plan.asked_merge, runs)
     return Verifier(plan, start if plan.origin == plan.start else plan.origin, runs)

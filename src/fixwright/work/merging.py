@@ -2,8 +2,10 @@
 
 import logging
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
+from fixwright.ecosystems.lockers.projects import is_lock
 from fixwright.values.change import EXECUTABLE, LFS_POINTER, REGULAR
 from fixwright.values.plan import AskedMerge, Plan, Skip
 from fixwright.values.result import Result
@@ -18,6 +20,7 @@ _LOCK = re.compile(
     r"(?:[.-]lock(?:file|b|\.json|\.ya?ml|\.hcl)?|\bpylock.*\.toml|shrinkwrap\.json|\bgo(?:\.work)?\.sum|Package\.resolved)$"
 )
 CLEAN = "Git's merge has no conflict, so no model was called."
+RELOCKED = "Only lock files were in conflict. Their tools have made them again, so no model was called."
 
 
 def handed_back(plan: Plan, store: Store) -> Skip | None:
@@ -27,7 +30,10 @@ def handed_back(plan: Plan, store: Store) -> Skip | None:
         return None
     paths, rules = [conflict.path for conflict in merge.conflicts], PathRules(plan.settings)
     encrypted = Attributes.at(store, merge.head).encrypted(paths) | Attributes.at(store, merge.commit).encrypted(paths)
-    reasons = {path: "encrypted" if path in encrypted else _obstacle(path, merge, rules, store) for path in paths}
+    locks = locks_to_remake(plan)
+    reasons = {
+        path: "encrypted" if path in encrypted else _obstacle(path, merge, rules, store, locks) for path in paths
+    }
     named = [f"`{path}` ({reason})" for path, reason in reasons.items() if reason]
     if not named:
         return None
@@ -37,7 +43,7 @@ def handed_back(plan: Plan, store: Store) -> Skip | None:
     )
 
 
-def _obstacle(path: str, merge: AskedMerge, rules: PathRules, store: Store) -> str | None:
+def _obstacle(path: str, merge: AskedMerge, rules: PathRules, store: Store, to_remake: Collection[str]) -> str | None:
     sides = (merge.head, merge.commit, merge.start)
     if rules.objection(path):
         return "protected" if rules.protects(path) else "outside `paths`"
@@ -49,12 +55,17 @@ def _obstacle(path: str, merge: AskedMerge, rules: PathRules, store: Store) -> s
     contents = [content or b"" for content in store.blobs([entry.id for entry in entries])]
     if any(b"\0" in content or content.startswith(LFS_POINTER) for content in contents):
         return "binary"
-    return _lock_obstacle(path)
+    if _LOCK.search(path) and not (path in to_remake and len(entries) == len(sides)):
+        return "a lock file, to be made again with its tool"
+    return None
 
 
-def _lock_obstacle(path: str) -> str | None:
-    """A lock file is made by its tool, and never merged by the model. This alone decides on one in conflict."""
-    return "a lock file, to be made again with its tool" if _LOCK.search(path) else None
+def locks_to_remake(plan: Plan) -> dict[str, str]:
+    """The locks in conflict that the program makes again, each with the commit whose lock it starts from."""
+    merge = plan.asked_merge
+    if not merge or plan.settings.sandbox == "off":
+        return {}
+    return {conflict.path: merge.commit for conflict in merge.conflicts if is_lock(conflict.path)}
 
 
 def as_merge(plan: Plan, merge: AskedMerge, result: Result, store: Store) -> Result:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 
 from fixwright.agent.budget import Budget
 from fixwright.agent.conversation import Conversation, Ending
@@ -26,11 +27,13 @@ from fixwright.work import merging
 from fixwright.work.briefing import feedback
 from fixwright.work.briefing.guidance import FolderGuidance
 from fixwright.work.briefing.prompt import Briefing
+from fixwright.work.relocking import Relocker
 from fixwright.work.stopping import StopWatcher
 from fixwright.workspace.tree import Tree
 
 log = logging.getLogger(__name__)
 RETRIES = 3
+RELOCKED = "Bring the lock file up to date\n\nIt did not fit its manifest, so the install failed. No model was called."
 OWN_FIX = "Apply the failed step's own changes\n\nThe step passes once its writes are committed. No model was called."
 
 
@@ -41,12 +44,14 @@ class Rounds:
         tree: Tree,
         sandbox: Sandbox,
         verifier: Verifier,
+        relocker: Relocker,
         record: Record,
         clock: Clock,
         stop: StopWatcher,
     ) -> None:
         self._plan, self._tree, self._sandbox, self._verifier = plan, tree, sandbox, verifier
         self._record, self._clock, self._stop, self._task = record, clock, stop, task_of(plan.settings)
+        self._relocker = relocker
         self._judged: tuple[str, Proof] | None = None
         self.words = ""  # the subject and the summary
         self.notes: list[str] = []
@@ -56,7 +61,7 @@ class Rounds:
     ) -> Ending:
         try:
             with self._stop.interrupting():
-                if self._merges_cleanly() or self._apply_own_fix():
+                if self._merges_cleanly() or self._mend_locks() or self._apply_own_fix():
                     return Ending("finished")
                 return self._with_model(brief(), load_model(), budget, secrets)
         except Cancelled:
@@ -72,6 +77,8 @@ class Rounds:
     def judge(self, run_checks: bool = True) -> tuple[str, Proof]:
         """The tree with every change that is kept, and its proof."""
         tree = self._tree
+        if run_checks and self._task.keeps_changes:
+            self._relocker.sync(tree)
         snapshot = tree.snapshot() if self._task.keeps_changes else tree.store.tree_of(tree.start)
         if not self._judged or self._judged[0] != snapshot:
             self._judged = snapshot, self._verifier.judge(tree.store.commit(snapshot, [tree.start]), run_checks)
@@ -91,24 +98,45 @@ class Rounds:
 
     def _merges_cleanly(self) -> bool:
         merge = self._plan.asked_merge
-        if not merge or merge.conflicts or self.judge()[1].verdict == "failing":
+        locks = merging.locks_to_remake(self._plan)
+        if not merge or len(merge.conflicts) > len(locks) or self.judge()[1].verdict == "failing":
             return False
         log.debug("Git's merge has no conflict and the check does not fail on it, so no model is called")
-        self.words = merging.CLEAN
+        self.words = merging.RELOCKED if locks else merging.CLEAN
         return True
+
+    def _mend_locks(self) -> bool:
+        """A lock that is out of date is mended first, and that may be the whole fix."""
+        if not (self._task.keeps_changes and self._task.can_mend_checks):
+            return False
+        if not self._relocker.mend(self._tree, self._plan.checks.ci_log):
+            return False
+        if self._asks_for_more() or not (self._plan.request.failures or self._plan.request.source == "failure"):
+            return False
+        proof = self.judge()[1]
+        if proof.calls_for_draft or proof.already_failing:
+            return False
+        log.debug("Nothing fails once the lock is up to date, so no model is called")
+        self.words = RELOCKED
+        return True
+
+    def _asks_for_more(self) -> bool:
+        """Than that what fails should pass."""
+        request, thread = self._plan.request, self._plan.request.thread
+        return bool(request.instructions or (thread and (thread.review or thread.reply_to)) or self.may_answer)
 
     def _apply_own_fix(self) -> bool:
         """A formatter's own writes may be the whole fix."""
-        request, thread = self._plan.request, self._plan.request.thread
+        request = self._plan.request
         steps = [failure.check for failure in request.failures if failure.check]
-        reviewed = thread and (thread.review or thread.reply_to)
-        if request.instructions or reviewed or self.may_answer or len(steps) < len(request.failures):
+        if self._asks_for_more() or len(steps) < len(request.failures):
             return False
         changes = self._verifier.own_fix(self._tree.start, steps)
         if not changes:
             return False
         log.debug("The failed step passes with its own writes, so no model is called")
-        diff = self._tree.apply({c.path: None if c.after is None else (c.after, c.new_mode) for c in changes})
+        wanted = {each.path: None if each.after is None else (each.after, each.new_mode) for each in changes}
+        diff = self._relocker.write(self._tree, wanted)
         self._record.add(Command("keep", "the failed step's own changes", count(len(changes), "file")), diff)
         self.words = OWN_FIX
         self.judge()
@@ -117,7 +145,8 @@ class Rounds:
     def _tools(self) -> Dispatcher:
         tools = [editor(self._tree), search(self._tree, self._sandbox), files(self._tree)]
         if self._plan.settings.shell and self._sandbox.expected():
-            tools.append(shell(self._tree, self._sandbox, self._clock))
+            prepare = partial(self._relocker.before_command, self._tree)
+            tools.append(shell(self._tree, self._sandbox, self._clock, prepare))
         folders = FolderGuidance(self._tree.store, self._plan.trusted_commit or self._tree.start)
         return Dispatcher(tools, self._record, folders.for_call)
 
@@ -141,6 +170,8 @@ class Rounds:
                 return ending
             if proof.weakenings and not warned:
                 message, warned = feedback.weakened(proof), True
+            elif retries and (complaint := self._relocker.complaint(self._tree)):
+                message, retries = feedback.not_installed(complaint), retries - 1
             elif proof.verdict == "failing" and retries:
                 message, retries = feedback.still_failing(proof), retries - 1
             else:

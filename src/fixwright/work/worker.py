@@ -25,6 +25,7 @@ from fixwright.work.guard import Guard
 from fixwright.work.habits import Habits
 from fixwright.work.judging import PlannedRuns, judge_moved, verifier_for
 from fixwright.work.past import ChecksPast, ShellsPast
+from fixwright.work.relocking import Installer, Relocker
 from fixwright.work.rounds import Rounds
 from fixwright.work.sandboxing import open_sandbox
 from fixwright.work.stopping import StopWatcher
@@ -105,6 +106,7 @@ class Worker(ExitStack):
         self._rebased = self._rebased or moved
         self._record.start(new.public, store.patch(new.public, tree))
         self._past.compare_with(plan.their_origin, new.state.origin)
+        self._relocker.their_origin = plan.their_origin
         proof = judge_moved(self._verifier, plan, store.commit(tree, [plan.start]))
         return self._settled(plan, replace(result, target=new, tree=tree, proof=proof, on_merge=False))
 
@@ -118,20 +120,32 @@ class Worker(ExitStack):
         self._sandbox = self.enter_context(sandbox)
         start, notes = with_carried_changes(plan, store, self._checkout, guard)
         self._record.start(plan.target.public, store.patch(plan.target.public, start))
-        self._tree = Tree(store, start, workspace, guard.objection)
         self._past = ChecksPast(plan, history, self._remote, self._clock)
         plan = self._past.begin(plan, start)
+        relocker = self._relocker = self._relocker_for(plan, start)
+        self._tree = Tree(store, start, workspace, lambda change: guard.objection(change) or relocker.objection(change))
 
         def plant(commit: str) -> Tree:
-            return self._past.show_in(Tree(store, commit, workspace, guard.objection, exact=False))
+            tree = self._past.show_in(Tree(store, commit, workspace, guard.objection, exact=False))
+            relocker.furnish(tree.root, commit)
+            return tree
 
         runs = PlannedRuns(store, plant, self._sandbox, self._record, self._clock, secrets)
-        self._verifier = verifier_for(plan, start, runs)
+        self._verifier = verifier_for(plan, start, runs, relocker)
+        self._verifier.packages = relocker.findings
         return plan, notes
+
+    def _relocker_for(self, plan: Plan, start: str) -> Relocker:
+        installed = plan.setup_commit or (start if plan.origin == plan.start else plan.origin)
+        trusted = plan.trusted_commit or installed
+        installer = Installer(self._store, installed, trusted, plan.checks, self._sandbox, self._record, self._clock)
+        return Relocker(installer, self._sandbox, self._record, merging.locks_to_remake(plan), plan.their_origin)
 
     def _edit(self, plan: Plan, budget: Budget, found: FoundWork, habits: Habits) -> Result:
         tree, secrets = self._tree, self._remote.secrets
-        rounds = Rounds(plan, tree, self._sandbox, self._verifier, self._record, self._clock, self._stop)
+        rounds = Rounds(
+            plan, tree, self._sandbox, self._verifier, self._relocker, self._record, self._clock, self._stop
+        )
         brief = partial(Briefer(plan, tree, habits, self._api, secrets).brief, found, self._verifier)
         ending = rounds.run(brief, self._load_model, budget, secrets)
         self._stop.close()

@@ -1,6 +1,7 @@
 """Anthropic's bash tool, in the sandbox."""
 
 import re
+from collections.abc import Callable
 
 from fixwright.agent.tools.base import Arguments, Done, Tool, argument
 from fixwright.sandbox import Sandbox
@@ -13,10 +14,12 @@ from fixwright.workspace.tree import Absorbed, Tree
 LONGEST_SECONDS = 300
 LONGEST_OUTPUT = 16_100
 _CUT = re.compile(r"(?m)^\[\W* [\d,]+ \w+ left out \W*\]$")
+# Runs before each command. It is given a way to start the sandbox afresh, and returns notes for the model.
+Prepare = Callable[[Callable[[], None]], list[str]]
 
 
-def shell(tree: Tree, sandbox: Sandbox, clock: Clock) -> Tool:
-    return Tool({"type": "bash_20250124", "name": "bash"}, _describe, _Bash(tree, sandbox, clock).run)
+def shell(tree: Tree, sandbox: Sandbox, clock: Clock, prepare: Prepare = lambda reopen: []) -> Tool:
+    return Tool({"type": "bash_20250124", "name": "bash"}, _describe, _Bash(tree, sandbox, clock, prepare).run)
 
 
 def _describe(arguments: Arguments) -> tuple[str, str]:
@@ -24,8 +27,8 @@ def _describe(arguments: Arguments) -> tuple[str, str]:
 
 
 class _Bash:
-    def __init__(self, tree: Tree, sandbox: Sandbox, clock: Clock) -> None:
-        self._tree, self._sandbox, self._clock = tree, sandbox, clock
+    def __init__(self, tree: Tree, sandbox: Sandbox, clock: Clock, prepare: Prepare) -> None:
+        self._tree, self._sandbox, self._clock, self._prepare = tree, sandbox, clock, prepare
         self._session = sandbox.shell(tree.root)
         self._announced: set[str] = set()
 
@@ -39,12 +42,14 @@ class _Bash:
         command = argument(arguments, "command", str)
         if "\0" in command:
             raise Refusal("A command cannot hold a NUL character. Write it as an escape.")
+        prepared = self._prepare(self._session.close)
         seconds = max(1, min(LONGEST_SECONDS, self._clock.left_for_work / 3))
         ran = self._session.run(command, seconds)
         effect = self._tree.absorb(self._sandbox.added(self._tree.root))
         ending = f"stopped after {seconds:.0f} s" if ran.code is None else f"exit {ran.code}"
         output = _shown(ran)
-        notes = [f"{ending}; the shell was restarted" if ran.code is None else ending, *self._notes(effect)]
+        notes = [*prepared, f"{ending}; the shell was restarted" if ran.code is None else ending]
+        notes += self._notes(effect)
         if _CUT.search(output):
             notes.append("to read what is left out, send the output to a file in /tmp and grep that")
         answer = "\n".join(filter(None, [output, *(f"[{printable(note)}]" for note in notes)]))

@@ -28,6 +28,11 @@ def still_failing(proof: Proof) -> str:
     return "\n".join([opening, *_outputs(proof.already_failing), RESTATE])
 
 
+def not_installed(complaint: str) -> str:
+    advice = "Your change's dependencies could not be installed. Choose others if you can, or else say so."
+    return "\n".join([advice, as_data("why", complaint), RESTATE])
+
+
 def broken_message_rules(words: str, rules: PushRules) -> str | None:
     broken = [str(rule) for rule in rules.messages if not rule.allows(words.strip())]
     return f"GitHub would refuse this commit: its message {' and '.join(broken)}. {RESTATE}" if broken else None

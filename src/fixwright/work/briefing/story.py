@@ -2,6 +2,7 @@
 
 import re
 
+from fixwright.ecosystems.lockers.projects import is_lock
 from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.text.plain import clip
@@ -82,8 +83,9 @@ def _red_pull(plan: Plan, pull: Pull, store: Store) -> list[Piece]:
 
 
 def _conflicts(merge: AskedMerge, store: Store) -> list[Piece]:
-    paths = [conflict.path for conflict in merge.conflicts][:MOST_CONFLICTS]
-    listing = "\n".join(f"{conflict.path}: {conflict.message}" for conflict in merge.conflicts)
+    conflicts = [conflict for conflict in merge.conflicts if not is_lock(conflict.path)]  # the program remakes a lock
+    paths = [conflict.path for conflict in conflicts][:MOST_CONFLICTS]
+    listing = "\n".join(f"{conflict.path}: {conflict.message}" for conflict in conflicts)
     pieces = [("conflicts", clip(listing, LONGEST_DIFF) or "None: git merged cleanly, but the check fails.")]
     if paths:
         marked = store.text_diff(merge.branch_side, merge.start)

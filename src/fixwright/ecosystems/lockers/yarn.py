@@ -1,0 +1,95 @@
+"""Yarn 1, and the later Yarns, whose lock is YAML."""
+
+import re
+
+from fixwright.ecosystems.lockers import package_json
+from fixwright.ecosystems.lockers.base import Locked, Order, Tooling, hosts_of, numbers
+from fixwright.ecosystems.lockers.pnpm import yaml_documents
+
+TOOL = Tooling(
+    name="Yarn",
+    manifests=("package.json",),
+    lock="yarn.lock",
+    settings=(".npmrc", ".yarnrc", ".yarnrc.yml", ".yarn/releases/*", ".yarn/plugins/*", ".yarn/patches/*"),
+    out_of_date=r"Your lockfile needs to be updated|The lockfile would have been modified by this install",
+    installs_into=("node_modules", ".pnp.cjs", ".pnp.loader.mjs", ".yarn/cache", ".yarn/unplugged"),
+    vendored=(".yarn/cache/*.zip", ".pnp.cjs"),
+)
+_CLASSIC = "1"
+_WRITTEN_BY = {_CLASSIC: "1", "yaml 4": "2", "yaml 5": "3", "yaml 6": "3"}
+_LATER = "export YARN_ENABLE_SCRIPTS=0 YARN_ENABLE_TELEMETRY=0 YARN_ENABLE_GLOBAL_CACHE=0 YARN_ENABLE_HARDENED_MODE=0\n"
+declared = package_json.declared
+
+
+def locked(text: str) -> Locked:
+    return _later(text) if re.search(r"(?m)^__metadata:", text) else _classic(text)
+
+
+def survey(order: Order) -> str:
+    registry = '{ yarn config get registry || true; npm config get registry; } >"$OUT/registry"\n'
+    return package_json.survey("yarn") + (registry if _is_classic(order) else "")
+
+
+def relock(order: Order) -> str:
+    if not _is_classic(order):
+        return f"{package_json.QUIET}{_LATER}{_yarn(order)} install --no-immutable --mode=update-lockfile\n"
+    # With no address to copy, only the registry of the project's own settings is sure to be no mirror.
+    direct = "" if _own_registry(order) else "unset NPM_CONFIG_REGISTRY npm_config_registry YARN_REGISTRY\n"
+    return f"{package_json.QUIET}{direct}{_yarn(order)} install --ignore-scripts --non-interactive\n"
+
+
+def without_mirror(lock: str, order: Order) -> str:
+    return package_json.with_registry(lock, order, _own_registry(order))
+
+
+def fetch(order: Order) -> str:
+    if _is_classic(order):
+        return f"{package_json.QUIET}{_yarn(order)} install --frozen-lockfile --ignore-scripts --non-interactive\n"
+    return f"{package_json.QUIET}{_LATER}{_yarn(order)} install --immutable --mode=skip-build\n"
+
+
+def place(order: Order) -> str:
+    return ""
+
+
+def _classic(text: str) -> Locked:
+    if re.search(r"(?m)^[^#\n]*[{\\]", text):  # Yarn would read these as YAML, and find more than is seen here
+        raise ValueError("it is not as Yarn writes it")
+    packages, outside = set(), package_json.not_of_a_registry(_downloads(text))
+    for heading, body in re.findall(r"(?m)^([^\s#].*):\r?\n((?: .*\n?)*)", text):
+        descriptors = [package_json.split(each.strip('" ')) for each in heading.split(",")]
+        outside.update(spec for _, spec in descriptors if not package_json.is_range(spec))
+        version = re.search(r'(?m)^  version "?([^"\s]+)', body)
+        packages.add((descriptors[0][0], version[1] if version else ""))
+    return Locked(frozenset(packages), hosts_of(_downloads(text)), frozenset(outside), _CLASSIC)
+
+
+def _later(text: str) -> Locked:
+    (lock,), packages, outside = yaml_documents(text), set(), set()
+    version = lock.pop("__metadata")["version"]
+    for entry in lock.values():
+        name, source = package_json.split(entry["resolution"])
+        if re.fullmatch(r"npm:[\w.+-]+", source):
+            packages.add((name, entry["version"]))
+        elif not re.fullmatch(r"workspace:(?!.*\.\.).*|patch:[\w@/.-]+@npm%3A[\w.+-]+#[\w!~]*builtin<.*", source):
+            outside.add(source)
+    return Locked(frozenset(packages), frozenset(), frozenset(outside), f"yaml {version}")
+
+
+def _downloads(text: str) -> list[str]:
+    return re.findall(r"""(?m)^\s+["']?resolved["']?[:\s]+["']?([^"'\s]+)""", text)
+
+
+def _own_registry(order: Order) -> str:
+    return package_json.registry_of(_downloads(order.project.lock))
+
+
+def _is_classic(order: Order) -> bool:
+    return order.project.locked.format == _CLASSIC
+
+
+def _yarn(order: Order) -> str:
+    wanted = package_json.named_version(order, "yarn") or _WRITTEN_BY.get(order.project.locked.format, "")
+    if not wanted and numbers(order.survey.get("version", "")) < (4,):
+        wanted = "4"
+    return package_json.program(order, "yarn", wanted, "yarn" if _is_classic(order) else "@yarnpkg/cli-dist")
