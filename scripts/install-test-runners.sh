@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs into .tools/runners the real test runners that tests/ecosystems/runners drives. Needs npm and micromamba.
+# Installs into .tools/runners the real test runners and package managers that the tests drive. Needs npm and micromamba.
 # What is there already is kept, so delete the folder after changing a version.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -27,6 +27,15 @@ python() {
     tox==4.71.1 nox==2026.12.24 hatch==1.18.2 uv==0.14.0 django==5.2.20 coverage==7.18.1
 }
 
+# Each in a folder of its own, so that a test has no other tool on PATH.
+lockers() {
+  mkdir -p "$tools/uv"
+  cp "$tools/python/bin/uv" "$tools/uv"
+  "${PYTHON:-python3}" -m venv --without-pip "$tools/poetry"
+  "$tools/uv/uv" pip install --quiet --python "$tools/poetry" poetry==2.5.4
+  npm install --prefix "$tools/berry" --silent --no-audit --no-fund --ignore-scripts --save-exact @yarnpkg/cli-dist@4.19.0
+}
+
 conda_forge() {
   "$(command -v micromamba || command -v conda)" create --quiet --yes --prefix "$tools/conda" \
     --override-channels --channel conda-forge go-nocgo=1.26.3 gradle=9.3.1
@@ -52,6 +61,7 @@ java() {
 
 once javascript
 once python
+once lockers
 once conda_forge
 (once go_cache)
 if [ ! -d /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin ]; then

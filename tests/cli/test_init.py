@@ -121,6 +121,11 @@ def test_only_workflows_that_judge_branches_are_watched(tmp_path):
     assert watched == [r"C/C\+\+ \[all\]", ".github/workflows/b.yaml"]
 
 
+def test_it_offers_to_let_the_update_bots_in(tmp_path):
+    _, said = fixwright(repository(tmp_path, {".github/dependabot.yml": "", "renovate.json5": ""}), "init")
+    assert "allowed_bots: dependabot[bot] renovate[bot]" in " ".join(said.split())
+
+
 @pytest.fixture(scope="module")
 def initialised(tmp_path_factory):
     folder = repository(tmp_path_factory.mktemp("shop"), {**SAMPLES["go"], "cmd/main.go": ""})
