@@ -113,6 +113,13 @@ def test_no_install_script_runs_and_what_setup_built_is_kept(world, registry, sh
 
 
 @slow
+def test_go_never_asks_the_host_that_a_modules_path_names(world, registry, shop):
+    project = shop("go")
+    job = project.ask(project.kind.fix, GOPROXY="direct", HTTPS_PROXY=registry.url, GOFLAGS="")
+    assert job["verdict"] == "unverified" and "GOPROXY=off" in world.pull["body"]
+
+
+@slow
 def test_new_names_are_few(world, registry, shop):
     many = ", ".join(f'"secret-{number}"' for number in range(9))
     job = shop("uv").ask([replace("pyproject.toml", '"acme-coins>=1"', many), FIX])

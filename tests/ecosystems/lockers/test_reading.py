@@ -47,6 +47,8 @@ def cargo(text):
         (pyproject(""), pyproject('[tool.uv.sources]\na = { git = "http://x.test" }')),
         (pyproject(""), pyproject('[tool.poetry.dependencies]\na = { path = "../a" }')),
         (pyproject(""), pyproject('[build-system]\nrequires = ["b"]')),
+        (pip("a"), pip("a; os_name == 'x --no-binary a'")),
+        (cargo(""), cargo('[dev_dependencies]\na = { git = "http://x.test" }')),
         (cargo(""), cargo('a = { git = "http://x.test" }')),
         (project({"go.mod": "", "go.sum": ""}), project({"go.mod": "replace (\na => ../a\n)", "go.sum": ""})),
     ],

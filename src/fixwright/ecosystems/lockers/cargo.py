@@ -15,7 +15,7 @@ TOOL = Tooling(
     vendored=("vendor/*/Cargo.toml",),
     placeholders=("*.rs",),
 )
-_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
+_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies", "build_dependencies")
 _ELSEWHERE = {"git", "path", "registry", "registry-index"}
 _ASIDE = 'export CARGO_HOME="$OUT/cargo" CARGO_NET_GIT_FETCH_WITH_CLI=true\n'
 

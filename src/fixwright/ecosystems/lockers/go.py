@@ -13,10 +13,11 @@ TOOL = Tooling(
     vendored=("vendor/modules.txt",),
     completes_manifest=True,
 )
-_MODULE = r"([a-z0-9][\w.~/-]*) (v\d[\w.+-]*)"
+_MODULE = r"([a-z0-9][\w.~/-]*) (v\d[\w.+-]{0,70})"
 _ASIDE = """\
 GOPROXY=$(go env GOPROXY | sed -E 's/[,|]?direct//g')
-export GOPROXY GOMODCACHE="$OUT/modules" GOFLAGS='-mod=mod -modcacherw' GOVCS='*:off' GONOPROXY=none GOTOOLCHAIN=local
+export GOPROXY="${GOPROXY:-off}" GONOPROXY=none GOVCS='*:off' GOTOOLCHAIN=local
+export GOMODCACHE="$OUT/modules" GOFLAGS='-mod=mod -modcacherw'
 """
 
 

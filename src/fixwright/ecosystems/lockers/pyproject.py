@@ -28,7 +28,7 @@ def normal(name: str) -> str:
 
 def requirement(line: str, group: str) -> Requirement:
     found = _FROM_REGISTRY.fullmatch(line.strip())
-    if not found:
+    if not found or re.search(r" -(?!-hash)", line):  # pip takes that for an option, even inside quotes
         return Requirement("", line.strip(), group, from_registry=False)
     return Requirement(normal(found["name"]), found["spec"].strip(), group)
 

@@ -1,6 +1,7 @@
 """A folder with only a project's manifests, its lock and the trusted settings, in which its tool may go online."""
 
 import posixpath
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -90,8 +91,9 @@ class Staging:
 
     def _online(self, script: str) -> None:
         before = self._order.before
-        sources = [*before.locked.outside, *before.steering, *(each.spec for each in before.requirements)]
-        uses_git = any("git" in source or "#" in source for source in sources)
+        outside = [each.spec for each in before.requirements if not each.from_registry]
+        sources = [*outside, *before.locked.outside, *before.steering]
+        uses_git = any(re.search(r"\bgit(?:hub)?\b|#", source) for source in sources)
         step = self._step(script if uses_git else _NO_GIT + script)
         self._must_pass(self._sandbox.run_apart(step, self._root, self._seconds()))
 
