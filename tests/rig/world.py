@@ -316,10 +316,11 @@ class World:
             return False
         if self._on_main(CI) != SHOP[CI].encode():
             return False
-        return b"verify" not in self._on_main(".github/fixwright.yml")
+        return b"verify" not in self._on_main(".github/fixwright.yml") + self._on_main(".github/fixwright.yaml")
 
     def _on_main(self, path: str) -> bytes:
-        return self.remote.read("main", path) if self.remote.git("ls-tree", "main", path) else b""
+        is_there = "main" in self.remote.branches and self.remote.git("ls-tree", "main", path)
+        return self.remote.read("main", path) if is_there else b""
 
     def _hold_to_the_rules(self, job: Job) -> None:
         """What holds for every run, whatever the scenario."""

@@ -106,7 +106,7 @@ def test_the_test_task_changes_only_tests(world):
     assert world.remote.changed(world.head) == {"test_cart.py"} and "Only tests changed" in world.pull["body"]
 
 
-@pytest.mark.parametrize(("verify", "outcome"), [("", "failed"), (CHECK, "skipped")])
+@pytest.mark.parametrize(("verify", "outcome"), [("none", "failed"), ("", "skipped"), (CHECK, "skipped")])
 def test_a_refactoring_needs_a_passing_check(world, verify, outcome):
     assert world.run(world.comment("/claude refactor"), verify=verify)["outcome"] == outcome
     assert not world.claude.requests
