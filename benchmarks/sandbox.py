@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from fixwright.ecosystems import tool_access
 from fixwright.sandbox import Sandbox
 from fixwright.values.process import Step
 
@@ -46,7 +47,12 @@ def main(root, rounds):
     argv = [word.format(root / "script") for word in step.shell]
 
     sandbox = Sandbox(
-        mode="offline", environ=environ, workspace=workspace, scratch=scratch, loose=lambda: ["node_modules/"]
+        mode="offline",
+        environ=environ,
+        tools=tool_access(),
+        workspace=workspace,
+        scratch=scratch,
+        loose=lambda: ["node_modules/"],
     )
     shell = sandbox.shell(tree)
 

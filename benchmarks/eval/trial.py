@@ -11,6 +11,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from fixwright.ecosystems import tool_access
 from fixwright.sandbox import Sandbox
 from fixwright.values.process import Ran, Step
 
@@ -41,7 +42,9 @@ def write(folder: Path, files: Mapping[str, str]) -> Path:
 
 def sandboxed(script: str, tree: Path, environ: Mapping[str, str]) -> Ran:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        sandbox = Sandbox(mode="offline", environ=environ, workspace=tree, scratch=Path(scratch), loose=list)
+        sandbox = Sandbox(
+            mode="offline", environ=environ, tools=tool_access(), workspace=tree, scratch=Path(scratch), loose=list
+        )
         with closing(sandbox):
             if problem := sandbox.problem():
                 raise CannotRun(problem)

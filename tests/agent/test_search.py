@@ -3,6 +3,7 @@
 import pytest
 
 from fixwright.agent.tools.search import search
+from fixwright.ecosystems import tool_access
 from fixwright.sandbox import Sandbox
 from fixwright.values.change import FileChange
 from fixwright.values.process import Step
@@ -23,7 +24,14 @@ def find(tmp_path_factory):
     start = store.commit(store.tree_with(None, [FileChange("web/app.js", None, b"import { rate } from 'till'\n")]), [])
     environ = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path_factory.mktemp("home"))}
     (scratch / "sandbox").mkdir()
-    sandbox = Sandbox(mode="offline", environ=environ, workspace=workspace, scratch=scratch / "sandbox", loose=list)
+    sandbox = Sandbox(
+        mode="offline",
+        environ=environ,
+        tools=tool_access(),
+        workspace=workspace,
+        scratch=scratch / "sandbox",
+        loose=list,
+    )
     if sandbox.problem():
         pytest.skip(sandbox.problem())
     installing, tree = (Tree(store, start, workspace, lambda change: None) for _ in range(2))

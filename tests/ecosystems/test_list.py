@@ -30,7 +30,8 @@ print(*{"yaml", "tomllib", "configparser", "xml", "tree_sitter"} & set(sys.modul
 
 def test_every_module_is_listed_once():
     folder = Path(ecosystems.__file__).parent
-    written = [file.stem for file in folder.glob("*.py") if "\nECOSYSTEM = " in file.read_text()]
+    files = [file for file in folder.rglob("*.py") if "\nECOSYSTEM = " in file.read_text()]
+    written = [file.relative_to(folder).parts[0].removesuffix(".py") for file in files]
     assert sorted(ecosystems.MODULES) == sorted(written)
 
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from fixwright.ecosystems import tool_access
 from fixwright.sandbox import Sandbox
 from fixwright.values.process import Step
 
@@ -78,7 +79,7 @@ class Runner:
             "loose": lambda: untracked(self.workspace),
             **options,
         }
-        self.sandboxes.append(Sandbox(environ=self.environ, scratch=self.scratch, **options))
+        self.sandboxes.append(Sandbox(environ=self.environ, tools=tool_access(), scratch=self.scratch, **options))
         return self.sandboxes[-1]
 
     @property

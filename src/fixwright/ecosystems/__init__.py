@@ -1,4 +1,4 @@
-"""What we know of each language and its tools: one module each, whose `ECOSYSTEM` fills in `base.Ecosystem`.
+"""What we know of each language and its tools: one module or package each, whose `ECOSYSTEM` fills in `base.Ecosystem`.
 
 To add one, write its module (`ruby.py` is a small one, `go.py` a full one) and name it in `MODULES`.
 """
@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 from fixwright.ecosystems.base import Ecosystem, KnownAction
+from fixwright.values.tool_access import ToolAccess
 
 # Where two modules have a pattern for the same thing, the earlier one wins.
 MODULES = (
@@ -37,6 +38,19 @@ def known() -> Ecosystem:
         else:
             joined[field.name] = tuple(chain.from_iterable(values))
     return Ecosystem(**joined)
+
+
+def tool_access() -> ToolAccess:
+    """What the sandbox has to let in for all of them."""
+    tools = known()
+    return ToolAccess(
+        toolchains=tools.toolchain_paths.split(),
+        caches=tools.cache_paths.split(),
+        installed=tools.installed_files.split(),
+        variables=tools.variables.split(),
+        registries=tools.registry_variables.split(),
+        offline=dict(tools.offline_variables),
+    )
 
 
 def known_action(uses: str) -> KnownAction | None:

@@ -1,8 +1,16 @@
 """Ruby: Bundler, Rake and RSpec."""
 
-from fixwright.ecosystems.base import Ecosystem, Manifest, Sign
+from fixwright.ecosystems.base import Ecosystem, Manifest, Sign, lexers, version_manager
+from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.ecosystems.manifests import lines_starting
 from fixwright.text.logs.cues import VERDICT, Cue
+
+_DOCS = DocRules(
+    ".rb .rake .gemspec Gemfile Rakefile",
+    lexers.ruby(),
+    code_comments=r"#\s*+(?:rubocop|standard|typed|frozen[_-]string[_-]literal|shareable_constant_value) ?:|\A#:",
+)
+
 
 ECOSYSTEM = Ecosystem(
     suffixes="rb rake",
@@ -20,4 +28,9 @@ ECOSYSTEM = Ecosystem(
     module_endings=(r"\.rb",),
     cues=(Cue("RSpec", VERDICT, 2, 15, "Failure/Error:"),),
     version_prefixes="ruby",
+    doc_rules=(_DOCS,),
+    toolchain_paths=version_manager("~/.rbenv", "$RBENV_ROOT"),
+    cache_paths="~/.gem/ruby ~/.local/share/gem/ruby $GEM_HOME",
+    installed_files="vendor/bundle/ Gemfile.lock",
+    variables="GEM_PATH RBENV_VERSION",
 )

@@ -15,7 +15,20 @@ from fixwright.ecosystems.base import (
     Toolchain,
     VersionClue,
 )
+from fixwright.ecosystems.base.doc_rules import DocRules, Spacing
+from fixwright.ecosystems.base.language import (
+    ASSERTING_NAME,
+    EXPECTS_FAILURE,
+    LINTER,
+    SKIPS,
+    Harmless,
+    Language,
+    Loosened,
+    Marker,
+    Tolerance,
+)
 from fixwright.ecosystems.manifests import toml_entries
+from fixwright.syntax import Grammar
 from fixwright.text.logs.cues import TOTALS, TROUBLE, VERDICT, WRAPPER, Cue
 
 
@@ -48,6 +61,121 @@ _TOOLCHAIN = Toolchain(
     project_files="Cargo.toml",
     step="run: rustup toolchain install {} --profile minimal",
     pins=(VersionClue("rust-toolchain.toml rust-toolchain", r'^(?:channel ?= ?")?(\d[\d.]*|(?:nightly|beta)[\d-]*)'),),
+)
+
+_TEST = r"#\[(?:\w+::){0,3}(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b"
+_QUERY = r"""
+(function_item name: (_) @name body: (_) @body) @function
+(macro_invocation (token_tree) @unparsed)
+(macro_rule right: (_) @unparsed)
+(attribute_item) @attribute
+(mod_item name: (_) @name) @group
+((attribute_item) @inline (#match? @inline "^#\\[cfg\\((all\\()?test\\b|^TEST"))
+((attribute_item) . (_) @item)
+((attribute_item) @row (#match? @row "^#\\[(case|test_case)\\b"))
+(let_declaration pattern: (_) @list (#match? @list "(cases|tests)$") value: (array_expression) @table)
+((let_declaration value: (_) @unreached) @let (#match? @let "^let _\\w* = [\\w:]*catch_unwind"))
+(_ condition: (_) @condition [consequence: (_) body: (_)] @branch)
+(match_arm pattern: (_) @label value: (_) @branch)
+(array_expression (tuple_expression . (_) @key . (_) @value .))
+(call_expression function: (field_expression field: (_) @call (#eq? @call "insert"))
+  arguments: (_ . (_) @key . (_) @value .))
+(let_declaration pattern: (identifier) @binding value: (_) @value)
+([(const_item name: (_) @binding value: (_) @value) (static_item name: (_) @binding value: (_) @value)])
+""".replace("TEST", _TEST.replace("\\", "\\\\"))
+_STRINGS = ("string_literal", "raw_string_literal", "char_literal")
+_ALLOW = r"\[(?:cfg_attr\([^\[\]]{1,200}?)?(?:allow|expect)\(([^()]{0,2000})\)++\]"
+_CONDITION = r"#\[cfg\((?!test\))([^\[\]]{1,200})\]"
+_BEFORE_TEST = r"\s*+(?=(?:#\[[^\[\]]{1,200}\]\s*+){0,5}?(?:#\[(?:\w++::)?test\b|mod tests?\b))"
+
+_LANGUAGE = Language(
+    name="rust",
+    grammars=(Grammar("rust", "tree_sitter_rust", (".rs",), ("line_comment", "block_comment"), _STRINGS),),
+    query=_QUERY,
+    patterns=(
+        r"(?P<function>(?:#\[[^\]]{1,300}+\]\s*+){1,9}+(?:async )?fn (?P<name>\$?\w++))[^{};]{0,300}+(?P<body>\{)",
+        r"\bif (?P<condition>[^{};]{1,200}+)(?P<branch>\{)",
+    ),
+    test_paths=r"/tests?\.rs$|\.(?:snap\.new|pending-snap)$",
+    test_header=_TEST,
+    module_link=r"\bmod (\w++)",
+    assertion=rf"\b(?:(?:debug_|prop_)?{ASSERTING_NAME}|panic|eqnice\w*+)!|(?<!\.)\b{ASSERTING_NAME}\(|\.assert\w*+\(",
+    constant=r"^assert ! true(?: , \"\S*\")?$",
+    exact=r"^assert_eq\b",
+    inexact=r"assert_ne ! (.+) , (?:- )?\w+",
+    tolerances=(Tolerance(r"\b(?:epsilon|max_relative) ?= ?"),),
+    code_markers=(
+        Marker(LINTER, rf"#{_ALLOW}|#\[rustfmt::skip\]"),
+        Marker(LINTER, rf"#!{_ALLOW}", Harmless.NOWHERE),
+    ),
+    test_markers=(
+        Marker(SKIPS, r"#\[ignore\b|#!?\[cfg\((?:all\(test, ?)?(?:any\(\)|false|FALSE)", Harmless.NOWHERE),
+        Marker(SKIPS, r"#\[cfg_attr\([^\[\]]{1,200}?, ?ignore\b"),
+        Marker(SKIPS, _CONDITION + _BEFORE_TEST),
+        Marker(SKIPS, rf"(?<=test\])\s*+{_CONDITION}"),
+        Marker(EXPECTS_FAILURE, r"#\[should_panic\b"),
+    ),
+    project_files=("Cargo.toml",),
+    config_files={
+        r"Cargo\.toml": r"^(?:workspace\.)?lints\.|^(?:lib|bin|test|package)\.(?:test|doctest|harness|autotests)$",
+        r"config\.toml": r"\brustflags$",
+        r"\.?clippy\.toml|nextest\.toml": "",
+    },
+    settings={
+        Loosened.SET_TO_NOTHING: r"autotests|doctest|harness|test",
+        Loosened.DEMOTED: r"lints\.(?!.*priority$).*",
+    },
+    check_tools=r"cargo (?:\+\S++ )?(?:test|nextest|clippy|fmt|check)",
+    loose_options=r"--cap-lints|--allow|-A",
+    loose_flags=r"--no-run|-Awarnings",
+    strict_options=r"(?:-D|--deny) ?(?:warnings|clippy::\w++)",
+    floor_options=r"--fail-under-lines",
+)
+
+_DECLARATIONS = """
+[(line_comment) (block_comment)] @comment
+(attribute_item) @attribute
+(function_item name: (_) @name) @function
+(function_signature_item name: (_) @name) @function
+[(struct_item name: (_) @name) (enum_item name: (_) @name) (union_item name: (_) @name)] @type
+(type_item name: (_) @name) @type
+(trait_item name: (_) @name) @trait
+[(const_item name: (_) @name) (static_item name: (_) @name)] @constant
+(mod_item name: (_) @name) @module
+(impl_item type: (_) @name) @scope @public
+[(field_declaration name: (_) @member) (enum_variant name: (_) @member) (macro_definition name: (_) @member)]
+(_ (visibility_modifier) @_who (#eq? @_who "pub")) @public
+(trait_item body: (_ [(function_item) (function_signature_item)] @public))
+(use_declaration (visibility_modifier) @_who argument: (_) @exported (#eq? @_who "pub"))
+(impl_item trait: (_)) @hidden
+(source_file (inner_attribute_item) @_says (#match? @_says "doc.hidden|allow.missing_docs")) @hidden
+"""
+
+_DOCS = DocRules(
+    ".rs",
+    "grammar",
+    Spacing.FREE,
+    directives=r"cbindgen ?:",
+    code_comments=r"\A//[@~]",
+    # An item whose doc comments a macro turns into help, a schema or a message.
+    passages=(
+        r"^(?:[ \t]*+(?:///|#\[).*\n){0,200}?([ \t]*+)#\[derive\([^)]*"
+        r"\b(?:Parser|Args|Subcommand|ValueEnum|StructOpt|FromArgs|Bpaf|JsonSchema|ToSchema|displaydoc)\b"
+        r"(?s:.*?)(?:^\1\}|^\1(?:pub\S* )?struct [^{\n]*;$|\Z)"
+    ),
+    passages_if=r"\b(?:clap|structopt|argh|bpaf|schemars|utoipa|displaydoc|JsonSchema|Parser)\b",
+    language="Rust",
+    declarations=_DECLARATIONS,
+    doc_comment=r"///(?!/)|/\*\*|#\[(?:cfg_attr\([^=]*)?doc\s*=",
+    styles=(("rustdoc (`///`, with sections such as `# Errors`)", r"/// # [A-Z]"),),
+    exempt=r"doc\(hidden\)|cfg\(test\)|allow\([^)]*missing_docs",
+    exempt_names=r"_.*",
+    private_paths=r"(?:^|/)(?:main\.rs|build\.rs|bin/|benches/|fuzz/|xtask/)",
+    fences="rust rs",
+    imports=(r"\buse (?P<source>\w++)::(?P<names>[^;]{1,2000}+);",),
+    standard_names="BTreeMap BTreeSet HashMap HashSet PathBuf RefCell RwLock VecDeque",
+    manifest="Cargo.toml",
+    package_name=r'(?m)^\[(?:package|lib)\]\n(?:[^\[\n].*\n|\n)*?name\s*=\s*"([^"]++)"',
 )
 
 ECOSYSTEM = Ecosystem(
@@ -90,4 +218,14 @@ ECOSYSTEM = Ecosystem(
     quiet_lines=("Compiling ",),
     library_frames=(r"/rustc/|\.cargo/registry",),
     toolchains=(_TOOLCHAIN,),
+    languages=(_LANGUAGE,),
+    doc_rules=(_DOCS,),
+    toolchain_paths="~/.rustup $RUSTUP_HOME ~/.cargo/env",
+    cache_paths="""
+        ~/.cargo/bin ~/.cargo/registry ~/.cargo/git $CARGO_HOME/bin $CARGO_HOME/registry $CARGO_HOME/git
+        $CARGO_TARGET_DIR
+    """,
+    installed_files="target/ Cargo.lock",
+    variables="RUSTUP_TOOLCHAIN RUSTFLAGS RUSTDOCFLAGS RUST_BACKTRACE CARGO_INCREMENTAL CARGO_PROFILE_*",
+    offline_variables=(("CARGO_NET_OFFLINE", "true"),),
 )

@@ -41,9 +41,9 @@ def _names(root: Path, entries: Iterable[str | PurePath]) -> Iterator[PurePath]:
             yield name
 
 
-def _listed(path: Path, name: PurePath) -> bool:
+def _listed(path: Path, name: PurePath, globs: Sequence[str]) -> bool:
     folder = os.path.isdir(path)
-    return any(folder == glob.endswith("/") and name.match(glob) for glob in tables.DEPENDENCIES) or (
+    return any(folder == glob.endswith("/") and name.match(glob) for glob in globs) or (
         folder and any(os.path.exists(path / mark) for mark in tables.DEPENDENCY_MARKS)
     )
 
@@ -52,9 +52,15 @@ class Dependencies:
     """Those of the real checkout, until setup leaves its own."""
 
     def __init__(
-        self, workspace: Path, store: Path, loose: Callable[[], Sequence[str]], asked_for: Sequence[PurePath]
+        self,
+        workspace: Path,
+        store: Path,
+        loose: Callable[[], Sequence[str]],
+        asked_for: Sequence[PurePath],
+        globs: Sequence[str],
     ) -> None:
         self._workspace, self._store, self._loose, self._asked_for = workspace, store, loose, asked_for
+        self._globs = globs
         self._kept: dict[PurePath, Dependency] = {}
         self._replaced: set[PurePath] = set()
 
@@ -66,12 +72,16 @@ class Dependencies:
         # git names only the top of a folder that is untracked as a whole, such as .yarn/
         deeper = [
             entry + rest
-            for top, _, rest in (glob.partition("/") for glob in tables.DEPENDENCIES)
+            for top, _, rest in (glob.partition("/") for glob in self._globs)
             for entry in loose
             if rest and f"/{entry}".endswith(f"/{top}/")
         ]
         return [
-            *(Dependency(name, root / name, root) for name in _names(root, loose) if _listed(root / name, name)),
+            *(
+                Dependency(name, root / name, root)
+                for name in _names(root, loose)
+                if _listed(root / name, name, self._globs)
+            ),
             *(Dependency(name, root / name, root, True) for name in _names(root, [*deeper, *self._asked_for])),
         ]
 

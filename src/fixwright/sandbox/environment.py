@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 
 from fixwright.sandbox import tables
+from fixwright.values.tool_access import ToolAccess
 
 
 def search_path(environ: Mapping[str, str]) -> list[str]:
@@ -23,16 +24,16 @@ def without_password(addresses: str) -> str:
     return "".join(words)
 
 
-def allowed(environ: Mapping[str, str], *, online: bool) -> dict[str, str]:
+def allowed(environ: Mapping[str, str], tools: ToolAccess, *, online: bool) -> dict[str, str]:
     """The part of the job's environment that holds no credential."""
-    plain = (*tables.VARIABLES, *tables.CERTIFICATES)
-    addresses = (*tables.REGISTRIES, *(tables.PROXIES if online else ()))
+    plain = (*tools.variables, *tools.path_variables, *tables.CERTIFICATES)
+    addresses = (*tools.registries, *(tables.PROXIES if online else ()))
     return {
         "LANG": "C.UTF-8",
         **{name: value for name, value in environ.items() if any(fnmatchcase(name, glob) for glob in plain)},
         **{name: without_password(environ[name]) for name in addresses if name in environ},
         **tables.ALWAYS,
-        **({} if online else tables.OFFLINE),
+        **({} if online else tools.offline),
     }
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from fixwright.sandbox import folders, tables
 from fixwright.sandbox.environment import search_path
+from fixwright.values.tool_access import ToolAccess
 
 
 def expand(template: str, environ: Mapping[str, str]) -> Path | None:
@@ -43,7 +44,9 @@ def outermost(paths: Iterable[Path]) -> list[Path]:
 class Host:
     """A survey of the machine. It reads only what earlier steps made, never what sandboxed code wrote."""
 
-    def __init__(self, environ: Mapping[str, str], workspace: Path, scratch: Path, virtualenvs: Sequence[Path]) -> None:
+    def __init__(
+        self, environ: Mapping[str, str], workspace: Path, scratch: Path, virtualenvs: Sequence[Path], tools: ToolAccess
+    ) -> None:
         self._environ = environ
         self._closed = [workspace, real(workspace), scratch, real(scratch)]
         guarded = [*self._closed, *self._expand(("~", "$RUNNER_TEMP", *tables.NEVER_WHOLE))]
@@ -51,8 +54,8 @@ class Host:
         self.system = [Path(path) for path in tables.SYSTEM if os.path.exists(path)]
         self._seen: set[Path] = set()
 
-        caches = self._showable(self._expand(tables.CACHES))
-        found = [*self._expand(tables.TOOLCHAINS), *self._expand(f"${name}" for name in tables.CERTIFICATES)]
+        caches = self._showable(self._expand(tools.caches))
+        found = [*self._expand(tools.toolchains), *self._expand(f"${name}" for name in tables.CERTIFICATES)]
         path = self._expand(search_path(environ))
         for entry in dict.fromkeys(map(real, path)):
             found += self._linked_programs(entry)
@@ -70,7 +73,7 @@ class Host:
         # Caches that a variable names and no tool has made yet
         self.unmade = [
             cache
-            for cache in outermost(self._expand(tables.CACHES))
+            for cache in outermost(self._expand(tools.caches))
             if not (os.path.lexists(cache) or self._private(cache) or within(cache, [*self.system, *self.shown]))
         ]
         # Folders in which any step of a hosted runner may put things: those that are shown, and those that start empty

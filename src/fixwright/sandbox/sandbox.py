@@ -22,6 +22,7 @@ from fixwright.sandbox.snapshot import Snapshot
 from fixwright.sandbox.updates import Update, updated
 from fixwright.sandbox.views import Confined, Direct, View
 from fixwright.values.process import Ran, Step
+from fixwright.values.tool_access import ToolAccess
 
 _UPDATE_SECONDS = 300
 _STEP_FILES = ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
@@ -56,18 +57,19 @@ class Sandbox:
         environ: Mapping[str, str],
         workspace: Path,
         scratch: Path,
+        tools: ToolAccess,
         loose: Callable[[], Sequence[str]],
         read_only: Sequence[Path] = (),
         extra_paths: Sequence[str] = (),
     ) -> None:
         self._mode, self._environ, self._read_only = mode, dict(environ), read_only
         self._workspace, self._scratch = workspace, real(scratch)
-        self._processes = Processes()
+        self._tools, self._processes = tools, Processes()
         self._provision = None if mode == "off" else Provision(environ, workspace, self._scratch, self._processes)
         extra = [expand(path, environ) or Path(os.path.normpath(workspace / path)) for path in extra_paths]
         self._extra = [path for path in extra if not path.is_relative_to(workspace)]
         asked_for = [path.relative_to(workspace) for path in extra if path.is_relative_to(workspace)]
-        self._fresh_dependencies = partial(Dependencies, workspace, self._scratch, loose, asked_for)
+        self._fresh_dependencies = partial(Dependencies, workspace, self._scratch, loose, asked_for, tools.installed)
         self._first = Installation(self._fresh_dependencies())  # it serves every step whose job has no other
         self._others: dict[str, Installation] = {}
         self._shown: dict[View, Installation] = {}
@@ -219,7 +221,7 @@ class Sandbox:
     @cached_property
     def _host(self) -> Host:
         virtualenvs = [item.source for item in self._first.dependencies.installed if item.is_virtualenv]
-        return Host(self._environ, self._workspace, self._scratch, virtualenvs)
+        return Host(self._environ, self._workspace, self._scratch, virtualenvs, self._tools)
 
     def _layer(self, installation: Installation) -> Layer:
         assert self._provision
@@ -282,7 +284,7 @@ class Sandbox:
         return self._processes.run(view.launch(argv, env, step.directory, online), seconds, listener)
 
     def _environment(self, installation: Installation, online: bool) -> dict[str, str]:
-        env = environment.allowed(self._environ, online=online)
+        env = environment.allowed(self._environ, self._tools, online=online)
         if not online and any(item.is_virtualenv for item in installation.dependencies.current()):
             env |= tables.OFFLINE_WITH_VIRTUALENV
         env |= {"GITHUB_WORKSPACE": str(self._workspace), **installation.exported}

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from functools import cached_property
 
+from fixwright.ecosystems.base.language import Language
 from fixwright.ecosystems.languages import in_any_language, is_test
-from fixwright.ecosystems.languages.language import Language
 from fixwright.syntax import Span
 from fixwright.verify.testsource import Captures, Source, SpanSet, squeezed
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from fixwright.ecosystems import tool_access
 from fixwright.sandbox import Sandbox
 from fixwright.sandbox.shell import Shell
 from fixwright.settings.declaration import Settings
@@ -36,6 +37,7 @@ def open_sandbox(
         before_command,
         mode=settings.sandbox,
         environ=environ,
+        tools=tool_access(),
         workspace=workspace,
         scratch=scratch,
         loose=checkout.untracked if checkout else list,

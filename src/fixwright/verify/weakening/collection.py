@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from fixwright.ecosystems.base.language import TestSearch
 from fixwright.ecosystems.languages import LANGUAGES
-from fixwright.ecosystems.languages.language import TestSearch
 from fixwright.values.change import Weakening
 from fixwright.verify.weakening.diff import HIDES, Diff, finding
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, lru_cache
 
+from fixwright.ecosystems.base.language import Loosened
 from fixwright.ecosystems.languages import LANGUAGES, in_any_language
-from fixwright.ecosystems.languages.language import Loosened
 from fixwright.values.change import Weakening
 from fixwright.verify.testsource import Source
 from fixwright.verify.weakening.commands import CHECK_NAME, LOOSENS, ScriptLine, loosened_options, weakened_commands

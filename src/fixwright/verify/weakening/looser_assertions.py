@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from fixwright.ecosystems.base.language import SKIPS, Tolerance
 from fixwright.ecosystems.languages import LANGUAGES, in_any_language
-from fixwright.ecosystems.languages.language import SKIPS, Tolerance
 from fixwright.values.change import Weakening
 from fixwright.verify.testcases import Assertion, Case, operands
 from fixwright.verify.testsource import Source, SpanSet

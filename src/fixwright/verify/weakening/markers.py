@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from fixwright.ecosystems.base.language import COVERAGE, LINTER, TYPES, Harmless, Marker
 from fixwright.ecosystems.languages import is_test
-from fixwright.ecosystems.languages.language import COVERAGE, LINTER, TYPES, Harmless, Marker
 from fixwright.syntax import Span
 from fixwright.values.change import Weakening
 from fixwright.verify.testcases import Case, Suite, gaps

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from fixwright.ecosystems.documenting.python import PYTHON
-from fixwright.ecosystems.documenting.rules import DocRules
+from fixwright.ecosystems.base.doc_rules import DocRules
+from fixwright.ecosystems.python.docs import PYTHON
 from fixwright.tasks.docs.finder.comments import CommentChecker
 from fixwright.tasks.docs.finder.findings import Finding, Survey
 from fixwright.tasks.docs.finder.imports import Imports

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from fixwright.ecosystems.documenting.rules import DocRules
+from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.syntax import Parsed
 from fixwright.tasks.docs.guard.code import passages_of
 

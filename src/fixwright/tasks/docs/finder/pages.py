@@ -8,8 +8,8 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.ecosystems.documenting import DOC_RULES
-from fixwright.ecosystems.documenting.rules import DocRules
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

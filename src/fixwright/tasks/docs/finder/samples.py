@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.ecosystems.documenting import DOC_RULES
-from fixwright.ecosystems.documenting.rules import DocRules
 from fixwright.ecosystems.languages import is_test
 from fixwright.tasks.docs.finder.findings import Fault
 from fixwright.tasks.docs.finder.links import is_about_the_project

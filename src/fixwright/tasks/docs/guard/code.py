@@ -3,8 +3,8 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from fixwright.ecosystems.documenting.lexers import CODE, COMMENT, SPACE, TEXT
-from fixwright.ecosystems.documenting.rules import DocRules, Spacing
+from fixwright.ecosystems.base.doc_rules import DocRules, Spacing
+from fixwright.ecosystems.base.lexers import CODE, COMMENT, SPACE, TEXT
 from fixwright.ecosystems.languages import grammar_of
 from fixwright.tasks.docs.guard import python
 from fixwright.tasks.docs.guard.directives import directives

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 
-from fixwright.ecosystems.documenting.lexers import CODE, COMMENT, SPACE, TEXT
-from fixwright.ecosystems.documenting.other import ANY_LANGUAGE, AT_THE_TOP
-from fixwright.ecosystems.documenting.rules import DocRules
+from fixwright.ecosystems.base.doc_rules import DocRules
+from fixwright.ecosystems.base.lexers import CODE, COMMENT, SPACE, TEXT
+from fixwright.ecosystems.general.docs import ANY_LANGUAGE, AT_THE_TOP
 from fixwright.tasks.docs.guard.pieces import Piece
 
 _MARK = r"(?:\A\W{1,8}|[#;] ?|// ?)"

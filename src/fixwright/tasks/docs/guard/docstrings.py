@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from fixwright.ecosystems.documenting.python import SHOWN_BY_BASE, SHOWN_BY_CALL, SHOWN_BY_DECORATOR, SHOWN_BY_IMPORT
+from fixwright.ecosystems.python.docs import SHOWN_BY_BASE, SHOWN_BY_CALL, SHOWN_BY_DECORATOR, SHOWN_BY_IMPORT
 from fixwright.tasks.docs.guard.python import FUNCTIONS, dotted_name, parse
 from fixwright.values.change import FileChange
 

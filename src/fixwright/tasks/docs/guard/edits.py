@@ -3,8 +3,8 @@
 import re
 from itertools import zip_longest
 
+from fixwright.ecosystems.base.doc_rules import DocRules, Spacing
 from fixwright.ecosystems.documenting import doc_rules
-from fixwright.ecosystems.documenting.rules import DocRules, Spacing
 from fixwright.tasks.docs.guard.code import code_of, passages_of
 from fixwright.tasks.docs.guard.docstrings import DocstringReads, changed_shown_docstring
 from fixwright.tasks.docs.guard.front_matter import front_matter_fault

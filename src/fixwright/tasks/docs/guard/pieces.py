@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from fixwright.ecosystems.documenting.lexers import CODE, COMMENT, NESTED, SPACE, TEXT, States
+from fixwright.ecosystems.base.lexers import CODE, COMMENT, NESTED, SPACE, TEXT, States
 from fixwright.syntax import Grammar, Parsed
 
 _BETWEEN_TOKENS = re.compile(rf"(?P<{SPACE}>\s+)|(?P<{COMMENT}>#[^\n]*)|(?P<{CODE}>\S+)")

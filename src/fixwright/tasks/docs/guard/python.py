@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterator
 from importlib.util import decode_source
 from itertools import accumulate, pairwise
 
-from fixwright.ecosystems.documenting.lexers import CODE, TEXT
-from fixwright.ecosystems.documenting.rules import DocRules
+from fixwright.ecosystems.base.doc_rules import DocRules
+from fixwright.ecosystems.base.lexers import CODE, TEXT
 from fixwright.tasks.docs.guard.directives import directives
 from fixwright.tasks.docs.guard.pieces import Piece, UnreadableError, around
 

@@ -1,6 +1,6 @@
 """How JavaScript's and TypeScript's source, tests and checks look."""
 
-from fixwright.ecosystems.languages.language import (
+from fixwright.ecosystems.base.language import (
     ASSERTING_NAME,
     COVERAGE,
     EXPECTS_FAILURE,

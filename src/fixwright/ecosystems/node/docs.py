@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fixwright.ecosystems.documenting.rules import DocRules, Spacing
+from fixwright.ecosystems.base.doc_rules import DocRules, Spacing
 
 _FUNCTION = """[
   (arrow_function parameters: (_) @parameters) (arrow_function parameter: (_) @parameters)

@@ -1,6 +1,6 @@
 """Python's comments and docstrings. Its source is read with Python's own parser."""
 
-from fixwright.ecosystems.documenting.rules import NEVER, DocRules
+from fixwright.ecosystems.base.doc_rules import NEVER, DocRules
 
 PYTHON = DocRules(
     ".py .pyi .pyw",

@@ -1,25 +1,15 @@
-"""What each language's source, tests and checks look like."""
+"""Which language a file is in, and whether it is a test."""
 
 import posixpath
 import re
 from collections.abc import Callable
 from functools import cache
 
-from fixwright.ecosystems.languages import c, go, java, node, other, python, rust
-from fixwright.ecosystems.languages.language import Language
+from fixwright.ecosystems import known
+from fixwright.ecosystems.base.language import Language
 from fixwright.syntax import Grammar, Parsed
 
-LANGUAGES = (
-    python.LANGUAGE,
-    node.LANGUAGE,
-    go.LANGUAGE,
-    rust.LANGUAGE,
-    java.LANGUAGE,
-    c.LANGUAGE,
-    other.BRACES,
-    other.SCRIPT,
-    other.ANY,
-)
+LANGUAGES = tuple(reversed(known().languages))  # the general ones last, so that a module of its own wins
 
 
 def in_any_language(pattern: Callable[[Language], str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-from fixwright.ecosystems.documenting.lexers import States
+from fixwright.ecosystems.base.lexers import States
 
 
 class Spacing(Enum):

@@ -1,6 +1,6 @@
 """What holds in any language, and the little that is known of those with no module of their own."""
 
-from fixwright.ecosystems.languages.language import (
+from fixwright.ecosystems.base.language import (
     BRACED_IF,
     LINTER,
     RULE_NAMES,

@@ -2,8 +2,8 @@
 
 import re
 
-from fixwright.ecosystems.documenting import lexers
-from fixwright.ecosystems.documenting.rules import DocRules, Spacing
+from fixwright.ecosystems.base import lexers
+from fixwright.ecosystems.base.doc_rules import DocRules, Spacing
 
 
 def _make_targets(text: str) -> list[str]:
@@ -39,15 +39,6 @@ ANY_LANGUAGE = DocRules(
 # Comments that act only within the first so many lines: a shebang, an encoding, a Dockerfile's settings.
 AT_THE_TOP = {r"#!": 1, r"#.*coding[:=][ \t]*[-\w.]": 2, r"# ?(?:syntax|escape|check) ?=": 3}
 
-# C's grammar cannot parse code that leans on the preprocessor, so C is read by its tokens.
-C = DocRules(
-    ".c .h .cc .cpp .cxx .hh .hpp .hxx .cu .cuh .mm",
-    lexers.c(),
-    Spacing.FREE,
-    line_directives=r"cppcheck-suppress",
-    directives=r"IWYU pragma|NOTREACHED|ARGSUSED",
-    code_comments=r"\A/\*\[clinic",
-)
 SHELL = DocRules(
     ".sh .bash",
     lexers.shell(),
@@ -71,11 +62,6 @@ YAML = DocRules(
     directives=r"(?:zizmor|yaml-language-server) ?:|yamllint (?:dis|en)able|shellcheck [\w-]+=",
     code_comments=r"\{[{%]|\A#(?:@|cloud-config)|\A# ?@package",
 )
-RUBY = DocRules(
-    ".rb .rake .gemspec Gemfile Rakefile",
-    lexers.ruby(),
-    code_comments=r"#\s*+(?:rubocop|standard|typed|frozen[_-]string[_-]literal|shareable_constant_value) ?:|\A#:",
-)
 PHP = DocRules(
     ".php",
     lexers.php(),
@@ -86,13 +72,10 @@ PHP = DocRules(
 _STYLELINT = r"stylelint-(?:dis|en)able"
 
 DOC_RULES = (
-    C,
     SHELL,
     MAKE,
     YAML,
-    RUBY,
     PHP,
-    DocRules(".cs", lexers.CSHARP, Spacing.FREE, directives=r"ReSharper (?:disable|restore)"),
     DocRules(".kt .kts", lexers.KOTLIN, Spacing.LINES, directives=r"ktlint-(?:dis|en)able"),
     DocRules(".scala", lexers.SCALA, code_comments=r"\A//>"),
     DocRules(".swift", lexers.SWIFT, directives=r"swift(?:lint|format|-tools-version) ?:"),

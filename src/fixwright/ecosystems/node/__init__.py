@@ -14,11 +14,13 @@ from fixwright.ecosystems.base import (
     Sign,
     Toolchain,
     VersionClue,
+    version_manager,
     version_pins,
 )
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.manifests import json_entries
-from fixwright.ecosystems.node_actions import ACTIONS
+from fixwright.ecosystems.node import docs, source
+from fixwright.ecosystems.node.actions import ACTIONS
 from fixwright.text.logs.cues import TOTALS, TROUBLE, VERDICT, WRAPPER, Cue
 
 # Manifests
@@ -175,4 +177,29 @@ ECOSYSTEM = Ecosystem(
     library_frames=("node_modules|node:internal",),
     version_prefixes="node",
     toolchains=(_TOOLCHAIN,),
+    languages=(source.LANGUAGE,),
+    doc_rules=docs.DOC_RULES,
+    toolchain_paths="""
+        ~/.nvm/versions ~/.nvm/alias ~/.nvm/nvm.sh ~/.volta/tools ~/setup-pnpm
+    """
+    + version_manager("~/.nodenv"),
+    cache_paths="""
+        ~/.npm/_cacache ~/.npm/_npx ~/.cache/node/corepack ~/.cache/yarn ~/.yarn/berry/cache ~/.local/share/pnpm/store
+        ~/.bun/install/cache ~/.cache/deno/npm ~/.cache/deno/remote ~/.cache/ms-playwright $PLAYWRIGHT_BROWSERS_PATH
+        ~/.cache/Cypress ~/.cache/puppeteer
+    """,
+    installed_files="""
+        node_modules/ bower_components/ .pnp.cjs .pnp.loader.mjs *.node next-env.d.ts .svelte-kit/ .yarn/cache/
+        .yarn/unplugged/ .yarn/install-state.gz *.generated.ts
+    """,
+    variables="""
+        NODE_ENV NODE_OPTIONS NODE_PATH NVM_DIR PNPM_HOME VOLTA_HOME CHROME_BIN COREPACK_INTEGRITY_KEYS
+        COREPACK_ENABLE_*
+    """,
+    registry_variables="NPM_CONFIG_REGISTRY npm_config_registry COREPACK_NPM_REGISTRY NODEJS_ORG_MIRROR",
+    offline_variables=(
+        ("NPM_CONFIG_PREFER_OFFLINE", "true"),
+        ("NPM_CONFIG_FETCH_RETRIES", "0"),
+        ("NPM_CONFIG_UPDATE_NOTIFIER", "false"),
+    ),
 )

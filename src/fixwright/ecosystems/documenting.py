@@ -1,10 +1,10 @@
-"""What is particular to each language's comments and docs. This package is data, and costs nothing to load."""
+"""Which rules hold for a file's comments and docs."""
 
-from fixwright.ecosystems.documenting import go, java, node, other, python, rust
-from fixwright.ecosystems.documenting.rules import DocRules
+from fixwright.ecosystems import known
+from fixwright.ecosystems.base.doc_rules import DocRules
 
 # The first that fits a file wins.
-DOC_RULES = (*python.DOC_RULES, *node.DOC_RULES, *go.DOC_RULES, *rust.DOC_RULES, *java.DOC_RULES, *other.DOC_RULES)
+DOC_RULES = known().doc_rules
 
 _BY_NAME = {name: rules for rules in DOC_RULES for name in rules.files.split()}
 

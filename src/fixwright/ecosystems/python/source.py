@@ -2,7 +2,7 @@
 
 import sys
 
-from fixwright.ecosystems.languages.language import (
+from fixwright.ecosystems.base.language import (
     ASSERTING_NAME,
     COVERAGE,
     EXPECTS_FAILURE,

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from fixwright.ecosystems.base.doc_rules import DocRules
+from fixwright.ecosystems.base.language import Language
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.text.logs.cues import Cue
 from fixwright.values.process import Step
@@ -194,6 +196,18 @@ class Ecosystem:
     version_prefixes: Words = ""  # stand before a version that differs between the legs of a matrix
     incidental: tuple[Rewrite, ...] = ()  # take out whatever else differs between two runs of one failure
 
+    # Its source: how tests and what weakens them look (verify), and its comments and public names (tasks/docs)
+    languages: tuple[Language, ...] = ()
+    doc_rules: tuple[DocRules, ...] = ()  # the first that fits a file wins
+
+    # What the sandbox lets in. A path may start with `~` or a variable of the job's, and is left out if that is unset.
+    toolchain_paths: Words = ""  # shown read-only, so name no folder that may hold a credential
+    cache_paths: Words = ""  # tools write here as they work
+    installed_files: Words = ""  # what earlier steps install in the checkout: globs on a path's end, `/` after a folder
+    variables: Words = ""  # globs
+    registry_variables: Words = ""  # addresses, which lose any user and password
+    offline_variables: tuple[tuple[str, str], ...] = ()  # make a tool use what is cached, and fail at once otherwise
+
     # `fixwright init` (cli/onboarding)
     toolchains: tuple[Toolchain, ...] = ()
 
@@ -209,3 +223,9 @@ def version_pins(names: str, files: Words) -> tuple[VersionClue, ...]:
         VersionClue(files, rf"^(?:[a-z]+-|v)?{VERSION}"),
         VersionClue(".tool-versions mise.toml .mise.toml", rf"^(?:{names})[ =\"]++(?:[a-z]+-)?{VERSION}"),
     )
+
+
+def version_manager(*roots: str) -> Words:
+    """The parts of pyenv, or of a tool like it, that its shims need."""
+    parts = ("bin", "libexec", "plugins", "pyenv.d", "rbenv.d", "shims", "version", "versions")
+    return "".join(f" {root}/{part}" for root in roots for part in parts)

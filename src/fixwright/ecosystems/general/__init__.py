@@ -4,6 +4,7 @@ import shlex
 
 from fixwright.ecosystems.actions import pip_lint, pip_tool, unless_present, words
 from fixwright.ecosystems.base import ActionCall, ActionSteps, Ecosystem, KnownAction, Manifest, Rewrite, Sign
+from fixwright.ecosystems.general import docs, source
 from fixwright.ecosystems.manifests import json_entries
 from fixwright.text.logs.cues import FILE, TOTALS, TROUBLE, VERDICT, WRAPPER, Cue
 
@@ -144,4 +145,16 @@ ECOSYSTEM = Ecosystem(
     cues=_CUES,
     quiet_lines=(r"[✓✔√]|ok\s|PASS\b|\++ |Download(?:ing|ed) |(?:\S++ )?(?:PASSED|SKIPPED)\b|.{0,300} \.\.\. ok$",),
     version_prefixes="version",
+    languages=(source.ANY, source.SCRIPT, source.BRACES),
+    doc_rules=docs.DOC_RULES,
+    toolchain_paths="""
+        /usr/local /opt/hostedtoolcache $RUNNER_TOOL_CACHE /opt/google/chrome ~/.asdf/installs ~/.asdf/plugins
+        ~/.tool-versions ~/.local/share/mise/installs
+    """,
+    cache_paths="~/.local/bin ~/.local/lib",
+    installed_files="*.so *.dylib generated/ __generated__/ vendor/ _build/ deps/",
+    variables="""
+        LANG LANGUAGE LC_* TZ USER LOGNAME SOURCE_DATE_EPOCH RUNNER_OS RUNNER_ARCH LD_LIBRARY_PATH SYSTEMROOT COMSPEC
+        PATHEXT USERPROFILE APPDATA LOCALAPPDATA DEVELOPER_DIR SDKROOT
+    """,
 )

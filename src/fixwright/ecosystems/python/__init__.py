@@ -20,12 +20,14 @@ from fixwright.ecosystems.base import (
     Sign,
     Toolchain,
     VersionClue,
+    version_manager,
     version_pins,
 )
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.general import NAME, VARIABLE
 from fixwright.ecosystems.manifests import lines_starting, toml_entries
-from fixwright.ecosystems.python_actions import ACTIONS
+from fixwright.ecosystems.python import docs, source
+from fixwright.ecosystems.python.actions import ACTIONS
 from fixwright.text.logs.cues import FILE, TOTALS, TROUBLE, VERDICT, Cue
 from fixwright.values.process import Step
 
@@ -380,4 +382,28 @@ ECOSYSTEM = Ecosystem(
         Rewrite(r"^((?:FAILED|ERROR) \S+\.py\S*) - .*", r"\1"),  # pytest cuts the message to the terminal's width
     ),
     toolchains=(_TOOLCHAIN,),
+    languages=(source.LANGUAGE,),
+    doc_rules=docs.DOC_RULES,
+    toolchain_paths="""
+        ~/.local/share/uv/python ~/.local/share/uv/tools ~/.local/share/pipx/venvs ~/.local/pipx/venvs $PIPX_HOME/venvs
+        $CONDA_PREFIX $VIRTUAL_ENV $UV_PROJECT_ENVIRONMENT
+    """
+    + version_manager("~/.pyenv", "$PYENV_ROOT"),
+    cache_paths="""
+        ~/.cache/pip $PIP_CACHE_DIR ~/.cache/uv $UV_CACHE_DIR $UV_PYTHON_INSTALL_DIR $UV_TOOL_DIR $PIPX_BIN_DIR
+        ~/.cache/pypoetry/virtualenvs ~/.local/share/virtualenvs ~/.local/share/hatch/env ~/.cache/pre-commit
+    """,
+    installed_files="""
+        .venv/ venv/ .tox/ .nox/ .pixi/ .eggs/ __pypackages__/ *.egg-info/ *.dist-info/ *.pyd _version.py version.py
+        __version__.py *_pb2.py *_pb2.pyi *_grpc.py uv.lock
+    """,
+    variables="""
+        PYTHONPATH PYTHONHASHSEED PYTHONUTF8 PYTHONWARNINGS PYTHONDONTWRITEBYTECODE pythonLocation Python*_ROOT_DIR
+        PYENV_VERSION UV_PYTHON UV_SYSTEM_PYTHON UV_FROZEN UV_LOCKED UV_NO_SYNC PIP_BREAK_SYSTEM_PACKAGES
+        PIP_DISABLE_PIP_VERSION_CHECK POETRY_VIRTUALENVS_* DJANGO_SETTINGS_MODULE
+    """,
+    registry_variables="""
+        PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX_URL UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL UV_PYTHON_INSTALL_MIRROR
+    """,
+    offline_variables=(("UV_OFFLINE", "1"), ("PIP_RETRIES", "0")),
 )
