@@ -16,7 +16,7 @@ from fixwright.ci.document import load
 from fixwright.ci.workflows import Workflow
 from fixwright.cli.onboarding.audit import faults, inputs_of
 from fixwright.settings.config import config_in, read_config
-from fixwright.settings.declaration import OUTPUTS
+from fixwright.values.settings import OUTPUTS
 
 ROOT = Path(__file__).parent.parent
 BLOCKS = {

@@ -13,8 +13,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from fixwright.settings.config import read_config
-from fixwright.settings.declaration import INPUTS, OUTPUTS
 from fixwright.values.errors import Failure
+from fixwright.values.settings import INPUTS, OUTPUTS
 
 ROOT = Path(__file__).parents[1]
 FILES = runpy.run_path(str(ROOT / "scripts/generate.py"))["FILES"]

@@ -7,8 +7,8 @@ from fixwright.plan.planner import Planner
 from fixwright.publish.publisher import Publisher
 from fixwright.values.errors import Failure, despite_cancellation
 from fixwright.values.plan import PassedInCi, Plan, Skip
+from fixwright.values.request import Request
 from fixwright.values.result import Moved, Outcome, Result
-from fixwright.values.task import Request
 from fixwright.work.worker import Worker
 
 log = logging.getLogger(__name__)

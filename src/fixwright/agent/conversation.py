@@ -10,17 +10,17 @@ from typing import Any
 
 from fixwright.agent.budget import Budget, prompt_tokens, worst_case
 from fixwright.agent.faults import pause_after
-from fixwright.agent.history import History
+from fixwright.agent.history import MessageHistory
 from fixwright.agent.model import Answer, Block, Fault, Model
 from fixwright.agent.progress import has_subject, why_unfinished
 from fixwright.agent.tools.dispatcher import Dispatcher
 from fixwright.agent.tools.editor import NAME as EDITOR
-from fixwright.settings.declaration import Settings
 from fixwright.values.clock import Clock, background
 from fixwright.values.errors import Cancelled
+from fixwright.values.picture import Picture
 from fixwright.values.secrets import Secrets
+from fixwright.values.settings import Settings
 from fixwright.values.state import Stop
-from fixwright.values.work import Picture
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class Conversation:
         secrets: Secrets,
     ) -> None:
         self._model, self._tools, self._settings, self._budget, self._clock = model, tools, settings, budget, clock
-        self._history = History(secrets, TOOL_TOKENS + len(json.dumps([system, tools.declarations])))
+        self._history = MessageHistory(secrets, TOOL_TOKENS + len(json.dumps([system, tools.declarations])))
         self._fixed: dict[str, Any] = {
             "model": settings.model,
             "system": self._history.clean(system),

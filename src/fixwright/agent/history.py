@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from fixwright.agent.model import Block
 from fixwright.text.plain import encodable
+from fixwright.values.picture import Picture
 from fixwright.values.secrets import Secrets
-from fixwright.values.work import Picture
 
 PICTURE_TOKENS = 5000  # more than any image is billed at
 
 
-class History:
+class MessageHistory:
     def __init__(self, secrets: Secrets, overhead: int) -> None:
         self._secrets = secrets
         self._messages: list[Block] = []

@@ -19,7 +19,7 @@ from fixwright.ci.seen import usable
 from fixwright.ci.steps import JobStep, StepReader
 from fixwright.values.failure import ONLY_INSTALLS
 from fixwright.values.process import Step
-from fixwright.values.task import FAILED
+from fixwright.values.request import FAILED
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from fixwright.text.reading import read
 from fixwright.values.clock import background
 from fixwright.values.errors import Failure
 from fixwright.values.failure import CiFailure
-from fixwright.values.task import FAILED, Job, Json
+from fixwright.values.request import FAILED, Job, Json
 from fixwright.workspace.branches import digest
 from fixwright.workspace.remote import Remote
 

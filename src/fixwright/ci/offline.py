@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from fixwright.ci.document import Underivable
 from fixwright.ci.purposes import Purpose, name_publishes, only_says_check, purpose_of
-from fixwright.ci.script import ShellCommand, commands, joined_lines, rewrite, without_variables
+from fixwright.ci.script import ScriptLine, commands, joined_lines, rewrite, without_variables
 from fixwright.ci.tasks import source_run_by
 from fixwright.ecosystems import known
 from fixwright.ecosystems.base import ReadFile, any_of
@@ -21,7 +21,7 @@ _RUNS_A_TEST_FILE = re.compile(r"(?:(?:ba)?sh )?(?:\S*/)?tests?/")  # a `git pus
 _NOT_FOR_A_CHECK = {Purpose.INSTALL, Purpose.SYSTEM, Purpose.REPORT}
 
 
-def purposes(step: Step) -> dict[ShellCommand, Purpose]:
+def purposes(step: Step) -> dict[ScriptLine, Purpose]:
     """What each command is for. Where none of them tells, the step's name does."""
     found = own_purposes(step)
     if name_publishes(step.name):  # then `./ship.sh test` is no test
@@ -44,7 +44,7 @@ def only(step: Step, *wanted: Purpose) -> Step | None:
     does_more = {Purpose.CHECK, Purpose.PUBLISH, Purpose.REPORT} & set(found.values())
     unknown_until = starts[-1] if does_more else len(step.script)
 
-    def change(command: ShellCommand) -> str | None:
+    def change(command: ScriptLine) -> str | None:
         leads_up = found[command] is Purpose.OTHER and command.start < unknown_until
         return _adapted(command.text) if leads_up or found[command] in (*wanted, Purpose.CONTEXT) else None
 
@@ -58,7 +58,7 @@ def split(step: Step, read: ReadFile) -> tuple[Step, list[Step]]:
         return step, []
     _require_a_check(step, found, read)
 
-    def stays(command: ShellCommand) -> str | None:
+    def stays(command: ScriptLine) -> str | None:
         purpose = found[command]
         if purpose is Purpose.SYSTEM and purpose_of(command.text.removeprefix("sudo ")) is not Purpose.SYSTEM:
             return command.text  # it may be the very thing that is checked
@@ -105,13 +105,13 @@ def _is_shell(step: Step) -> bool:
     return posixpath.basename(step.shell[0]) in ("bash", "sh")
 
 
-def own_purposes(step: Step) -> dict[ShellCommand, Purpose]:
+def own_purposes(step: Step) -> dict[ScriptLine, Purpose]:
     if not _is_shell(step):
         return {}
     return {command: purpose_of(command.text) for command in commands(step.script)}
 
 
-def _require_a_check(step: Step, found: dict[ShellCommand, Purpose], read: ReadFile) -> None:
+def _require_a_check(step: Step, found: dict[ScriptLine, Purpose], read: ReadFile) -> None:
     if may_publish(step, read):
         raise Underivable(f"The step `{step.name}` publishes or deploys", "it is never run here")
     work = set(found.values()) - {Purpose.CONTEXT}
@@ -144,7 +144,7 @@ def _adapted(command: str) -> str:
 
 
 def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
-    fetches: dict[ShellCommand, str] = {}
+    fetches: dict[ScriptLine, str] = {}
     downloading = []
     for command in commands(check.script):
         source = source_run_by(command.text, check.directory, read)
@@ -156,7 +156,7 @@ def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
     if not fetches:
         return check, []
 
-    def change(command: ShellCommand) -> str | None:
+    def change(command: ScriptLine) -> str | None:
         if command in fetches:
             return f"({fetches[command]}) || true"  # the check reports whatever is wrong, and better
         return command.text if purpose_of(command.text) is Purpose.CONTEXT else None

@@ -23,7 +23,7 @@ _STRUCTURE = re.compile(r"(?:fi|done|esac|for|case|select|function)\b|\}|\[\[|[\
 _LEFT_OUT = "\0"
 
 
-class ShellCommand(NamedTuple):
+class ScriptLine(NamedTuple):
     """A pipeline, with any here-document that it reads."""
 
     text: str
@@ -37,7 +37,7 @@ class _CommandFinder:
 
     def __init__(self, script: str) -> None:
         self.script = script
-        self.found: list[ShellCommand] = []
+        self.found: list[ScriptLine] = []
         self.start: int | None = None  # None between commands
         self.end = 0
         self.is_condition = False
@@ -65,7 +65,7 @@ class _CommandFinder:
             text = self.script[self.start : self.end]
             is_case_label = separator == ")" and not self.subshells
             fixed = self.is_condition or is_case_label or bool(_STRUCTURE.match(text))
-            self.found.append(ShellCommand(text, self.start, self.end, fixed))
+            self.found.append(ScriptLine(text, self.start, self.end, fixed))
         self.start = None
         if separator not in ("&&", "||"):
             self.is_condition = False
@@ -90,7 +90,7 @@ class _CommandFinder:
         return self.end
 
 
-def commands(script: str) -> list[ShellCommand]:
+def commands(script: str) -> list[ScriptLine]:
     finder, at = _CommandFinder(script), 0
     while token := _TOKEN.match(script, at):
         at = finder.take(token)
@@ -113,7 +113,7 @@ def is_flat(script: str) -> bool:
     return not any(command.fixed for command in commands(script)) and not re.search(r"\|\||(?<!\$)[({]", script)
 
 
-def rewrite(script: str, change: Callable[[ShellCommand], str | None]) -> str:
+def rewrite(script: str, change: Callable[[ScriptLine], str | None]) -> str:
     """The script with each command replaced. One that is replaced by None succeeds without running."""
     out, at = [], 0
     for command in commands(script):

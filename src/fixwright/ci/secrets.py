@@ -10,7 +10,7 @@ from typing import Any
 
 from fixwright.ci.document import Underivable, load, mapping, sequence
 from fixwright.github.api import Api, ApiError
-from fixwright.values.task import Job
+from fixwright.values.request import Job
 from fixwright.workspace.remote import Remote
 
 MOST_FILES = 30

@@ -9,14 +9,14 @@ from fixwright.cli.environment import known_secrets, model_access, read_environm
 from fixwright.cli.outputs import outputs_of
 from fixwright.github.runner import Runner
 from fixwright.plan.events import has_no_secrets, recognise
-from fixwright.settings.declaration import INPUTS
 from fixwright.settings.parsing import parse_inputs
 from fixwright.text.writing import sentence
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Skip
+from fixwright.values.request import Job, Request
 from fixwright.values.result import Outcome
 from fixwright.values.secrets import Secrets
-from fixwright.values.task import Job, Request
+from fixwright.values.settings import INPUTS
 
 
 def main(_: object) -> int:

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from fixwright import __version__
-from fixwright.settings.declaration import INPUTS, Option
+from fixwright.values.settings import INPUTS, Option
 
 # Secrets come from the environment, where other users of the machine cannot read them. The rest need an event.
 FLAGS = {

@@ -22,15 +22,15 @@ from fixwright.plan.checks import checks_for
 from fixwright.record import Record
 from fixwright.sandbox import Sandbox
 from fixwright.settings.config import Config, config_in
-from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.settings.parsing import parse_inputs
 from fixwright.tasks import known_tasks, resolve
 from fixwright.text.plain import clip, one_line
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Target
+from fixwright.values.request import Job, Request
+from fixwright.values.settings import CONFIG_PATHS, Settings
 from fixwright.values.state import State
-from fixwright.values.task import Job, Request
 from fixwright.verify.baseline import Baseline
 from fixwright.verify.runs import CheckRuns
 from fixwright.verify.verifier import Verifier
@@ -50,7 +50,7 @@ _NO_CHECK = (
 )
 
 
-class Line(NamedTuple):
+class Diagnosis(NamedTuple):
     state: Literal["ok", "failed", "unknown"]
     subject: str
     text: str
@@ -94,8 +94,8 @@ class Doctor:
         self._api = Api(job.api_url, job.repository, token, self._secrets, self._clock)
         self._remote = Remote(Store(self._folder, checkout.git_folder), job.url, token, self._secrets, self._clock)
 
-    def examine(self) -> Iterator[Line]:
-        parts: dict[str, Callable[[], Iterator[Line]]] = {
+    def examine(self) -> Iterator[Diagnosis]:
+        parts: dict[str, Callable[[], Iterator[Diagnosis]]] = {
             "Config file": self._config_file,
             "Workflows": self._workflows,
             "Key": self._model,
@@ -109,7 +109,7 @@ class Doctor:
                     yield from part()
                 except Failure as error:
                     passing = isinstance(error, ApiError) and error.passing
-                    yield Line("unknown" if passing else "failed", subject, str(error))
+                    yield Diagnosis("unknown" if passing else "failed", subject, str(error))
         finally:
             discard(self._folder, patience=2)
 
@@ -117,51 +117,59 @@ class Doctor:
     def _settings(self) -> Settings:
         return resolve(self._inputs, self._config or Config(), "fix")
 
-    def _config_file(self) -> Iterator[Line]:
+    def _config_file(self) -> Iterator[Diagnosis]:
         config = config_in(self._checkout.root)
         for task in ("", *known_tasks(config)):
             PathRules(resolve({}, config, task))
         self._config = config
         path = next((path for path in CONFIG_PATHS if (self._checkout.root / path).is_file()), None)
-        yield Line("ok", "Config file", f"{path} is valid." if path else "There is none, so the defaults hold.")
+        yield Diagnosis("ok", "Config file", f"{path} is valid." if path else "There is none, so the defaults hold.")
 
-    def _workflows(self) -> Iterator[Line]:
+    def _workflows(self) -> Iterator[Diagnosis]:
         workflows, values = self._project.workflows, dict((self._config or Config()).values)
         for workflow in workflows:
             if not workflow.body and "fixwright" in self._project.text(workflow.path).lower():
-                yield Line("failed", workflow.path, "It is not valid YAML. `actionlint` names the line.")
+                yield Diagnosis("failed", workflow.path, "It is not valid YAML. `actionlint` names the line.")
             elif steps := [step for _, step in workflow.our_steps()]:
-                found = [Line("failed", workflow.path, fault) for fault in faults(workflow, workflows, values)]
-                yield from found or [Line("ok", workflow.path, "Its inputs and permissions are in order.")]
+                found = [Diagnosis("failed", workflow.path, fault) for fault in faults(workflow, workflows, values)]
+                yield from found or [Diagnosis("ok", workflow.path, "Its inputs and permissions are in order.")]
                 if any(map(has_own_token, steps)):
-                    yield Line(
+                    yield Diagnosis(
                         "unknown",
                         workflow.path,
                         "With its own `github_token`, CI runs the model's unreviewed code at once, with your secrets. "
                         "Remove that input, or keep secrets out of the jobs that branches start.",
                     )
         if not self._steps:
-            yield Line("unknown", "Workflows", "None uses Fixwright. `fixwright init` writes them.")
+            yield Diagnosis("unknown", "Workflows", "None uses Fixwright. `fixwright init` writes them.")
 
-    def _model(self) -> Iterator[Line]:
+    def _model(self) -> Iterator[Diagnosis]:
         access, stored = model_access(self._inputs, self._environ), self._secret_is_stored()
         if stored is not None:
-            yield Line("ok", "Secret", "ANTHROPIC_API_KEY is stored.") if stored else Line("failed", "Secret", SECRET)
+            yield (
+                Diagnosis("ok", "Secret", "ANTHROPIC_API_KEY is stored.")
+                if stored
+                else Diagnosis("failed", "Secret", SECRET)
+            )
         if not access.present:
-            yield Line("unknown" if stored else "failed", "Key", "There is none here. Set ANTHROPIC_API_KEY to try it.")
-            yield Line("unknown", "Model", "It cannot be tried without a key.")
+            yield Diagnosis(
+                "unknown" if stored else "failed", "Key", "There is none here. Set ANTHROPIC_API_KEY to try it."
+            )
+            yield Diagnosis("unknown", "Model", "It cannot be tried without a key.")
             return
         tasks = (self._config or Config()).tasks.values()
         models = list(dict.fromkeys([self._settings.model, *(task["model"] for task in tasks if "model" in task)]))
         answers = [probe(access, model) for model in models]
         first = answers[0]
         if first.key is not True:
-            yield Line("unknown" if first.key is None else "failed", "Key", first.text)
-            yield Line("unknown", "Model", "It cannot be tried until the key works.")
+            yield Diagnosis("unknown" if first.key is None else "failed", "Key", first.text)
+            yield Diagnosis("unknown", "Model", "It cannot be tried until the key works.")
             return
-        yield Line("ok", "Key", f"The `{access.provider}` provider accepts it.")
+        yield Diagnosis("ok", "Key", f"The `{access.provider}` provider accepts it.")
         for answer in answers:
-            yield Line("unknown" if answer.model is None else "ok" if answer.model else "failed", "Model", answer.text)
+            yield Diagnosis(
+                "unknown" if answer.model is None else "ok" if answer.model else "failed", "Model", answer.text
+            )
 
     def _secret_is_stored(self) -> bool | None:
         """None if no workflow wants it, or if this token may not know."""
@@ -178,32 +186,32 @@ class Doctor:
                 return True
         return False
 
-    def _token(self) -> Iterator[Line]:
+    def _token(self) -> Iterator[Diagnosis]:
         if self._no_github:
-            yield Line("unknown", "Token", self._no_github)
+            yield Diagnosis("unknown", "Token", self._no_github)
             return
         self._api.get("")
         self._remote.push({f"refs/heads/{PREFIX}doctor": ("", self._checkout.head)}, rehearse=True)
-        yield Line("ok", "Token", f"The one in this shell can read and push to {self._job.repository}.")
+        yield Diagnosis("ok", "Token", f"The one in this shell can read and push to {self._job.repository}.")
 
-    def _pull_requests(self) -> Iterator[Line]:
+    def _pull_requests(self) -> Iterator[Diagnosis]:
         if self._steps and all(map(has_own_token, self._steps)):
-            yield Line("ok", "Pull requests", "The workflows bring their own token, which needs no setting.")
+            yield Diagnosis("ok", "Pull requests", "The workflows bring their own token, which needs no setting.")
             return
         allowed = None
         if not self._no_github:
             with suppress(ApiError):
                 allowed = self._api.get("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
         if allowed is None:
-            yield Line(
+            yield Diagnosis(
                 "unknown", "Pull requests", f"Only an admin's token can read the setting. {PULL_REQUEST_SETTING}"
             )
         elif allowed:
-            yield Line("ok", "Pull requests", "GitHub Actions may create them.")
+            yield Diagnosis("ok", "Pull requests", "GitHub Actions may create them.")
         else:
-            yield Line("failed", "Pull requests", f"GitHub Actions may not create them. {PULL_REQUEST_SETTING}")
+            yield Diagnosis("failed", "Pull requests", f"GitHub Actions may not create them. {PULL_REQUEST_SETTING}")
 
-    def _sandbox(self) -> Iterator[Line]:
+    def _sandbox(self) -> Iterator[Diagnosis]:
         """As in a workflow: the last commit, with nothing that is installed in this checkout."""
         settings, head, store = self._settings, self._checkout.head, self._remote.store
         self._clock.limit = settings.timeout_minutes * 60
@@ -213,23 +221,23 @@ class Doctor:
         with open_sandbox(settings, self._job.workspace, head, store, checkout, self._environ) as sandbox:
             if problem := sandbox.problem():
                 hosted = "GitHub's own Linux runners need none of this."
-                yield Line("failed" if sys.platform == "linux" else "unknown", "Sandbox", f"{problem} {hosted}")
-                yield Line("unknown", "Verify", "It cannot be tried without the sandbox.")
+                yield Diagnosis("failed" if sys.platform == "linux" else "unknown", "Sandbox", f"{problem} {hosted}")
+                yield Diagnosis("unknown", "Verify", "It cannot be tried without the sandbox.")
                 return
             if settings.sandbox == "off":
-                yield Line("unknown", "Sandbox", "It is off, so repository code runs unconfined.")
+                yield Diagnosis("unknown", "Sandbox", "It is off, so repository code runs unconfined.")
             else:
-                yield Line("ok", "Sandbox", "bubblewrap works here.")
+                yield Diagnosis("ok", "Sandbox", "bubblewrap works here.")
             if self._config is None and not settings.verify:
-                yield Line("unknown", "Verify", "It cannot be tried until the config file is valid.")
+                yield Diagnosis("unknown", "Verify", "It cannot be tried until the config file is valid.")
             elif plan.checks.steps:
                 yield from self._check(plan, sandbox)
             elif settings.verify:
-                yield Line("unknown", "Verify", "It is `none`, so pull requests will be unverified.")
+                yield Diagnosis("unknown", "Verify", "It is `none`, so pull requests will be unverified.")
             else:
-                yield Line("failed", "Verify", _NO_CHECK)
+                yield Diagnosis("failed", "Verify", _NO_CHECK)
 
-    def _check(self, plan: Plan, sandbox: Sandbox) -> Iterator[Line]:
+    def _check(self, plan: Plan, sandbox: Sandbox) -> Iterator[Diagnosis]:
         head, store = self._checkout.head, self._remote.store
         record = Record(self._folder, self._secrets, lambda _: None)
         plant = partial(Tree, store, shown=self._job.workspace, objection=lambda _: None, exact=False)
@@ -237,17 +245,17 @@ class Doctor:
         verifier.begin(head)
         for setup in (command for command in record.commands if command.name == "setup"):
             remedy = "" if setup.ok else " Mend the step that failed, or install the toolchain that it needs."
-            yield Line("ok" if setup.ok else "failed", "Setup", f"It ran ({setup.result}).{remedy}", setup.output)
+            yield Diagnosis("ok" if setup.ok else "failed", "Setup", f"It ran ({setup.result}).{remedy}", setup.output)
         yield from map(_line_for, verifier.baselines)
 
 
-def _line_for(baseline: Baseline) -> Line:
+def _line_for(baseline: Baseline) -> Diagnosis:
     step = baseline.step
     it = f"CI's step `{step.name}`" if step.job else "It"
     if baseline.passes:
-        return Line("ok", "Verify", f"{it} passes on the last commit, in {baseline.now.seconds:.1f} s.")
+        return Diagnosis("ok", "Verify", f"{it} passes on the last commit, in {baseline.now.seconds:.1f} s.")
     if baseline.obstacle:
-        return Line("failed", "Verify", f"{it} cannot run here. {baseline.obstacle}", baseline.output)
+        return Diagnosis("failed", "Verify", f"{it} cannot run here. {baseline.obstacle}", baseline.output)
     remedy = "set `verify` to a check that passes" if step.job else "mend `verify`"
     text = f"{it} runs, and exits {baseline.now.code} on the last commit. If that is no bug, {remedy}."
-    return Line("unknown", "Verify", text, baseline.output)
+    return Diagnosis("unknown", "Verify", text, baseline.output)

@@ -15,8 +15,8 @@ from fixwright.cli.onboarding.toolchains import joined_scripts, recognise, toolc
 from fixwright.cli.terminal import current_checkout, show
 from fixwright.ecosystems.base import Scripts
 from fixwright.settings.config import Config, config_in
-from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.values.errors import Failure
+from fixwright.values.settings import CONFIG_PATHS, Settings
 
 SPARE_MINUTES = 10  # of the job, for installing and uploading
 PULL_REQUEST_SETTING = (

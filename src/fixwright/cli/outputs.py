@@ -1,8 +1,8 @@
 """An outcome as the declared outputs."""
 
 from fixwright.record import Record
-from fixwright.settings.declaration import OUTPUTS
 from fixwright.values.result import Outcome
+from fixwright.values.settings import OUTPUTS
 
 
 def outputs_of(outcome: Outcome, record: Record | None) -> dict[str, object]:

@@ -17,8 +17,8 @@ from fixwright.github.api import Api
 from fixwright.settings.parsing import LONGEST, parse_inputs
 from fixwright.text.plain import count, dollars
 from fixwright.values.clock import Clock
+from fixwright.values.request import Job, Request
 from fixwright.values.result import Outcome
-from fixwright.values.task import Job, Request
 from fixwright.workspace.checkout import Checkout
 
 

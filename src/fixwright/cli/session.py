@@ -21,16 +21,16 @@ from fixwright.github.comments import StatusComment
 from fixwright.plan.planner import Planner
 from fixwright.publish.publisher import Publisher
 from fixwright.record import Record
-from fixwright.settings.declaration import INPUTS
 from fixwright.settings.parsing import parse_inputs
 from fixwright.text.plain import count, one_line
 from fixwright.text.writing import code, link, sentence
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Cancelled, Failure
+from fixwright.values.request import Job, Request
 from fixwright.values.result import Outcome
 from fixwright.values.secrets import Secrets
+from fixwright.values.settings import INPUTS
 from fixwright.values.state import Command
-from fixwright.values.task import Job, Request
 from fixwright.work.worker import Worker
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.files import discard

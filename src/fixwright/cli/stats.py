@@ -16,7 +16,7 @@ from fixwright.publish.totals import Totals, is_ours, totals
 from fixwright.text.plain import dollars
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 from fixwright.workspace import states
 from fixwright.workspace.remote import Remote
 from fixwright.workspace.store import Store

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from fixwright.text.plain import printable
 from fixwright.values.errors import Failure
-from fixwright.values.task import Job
+from fixwright.values.request import Job
 from fixwright.workspace.checkout import Checkout
 
 _COLOURS = {"diff ": 1, "+++ ": 1, "--- ": 1, "@@": 36, "+": 32, "-": 31, "✓": 32, "✗": 31, "?": 33}

@@ -9,7 +9,7 @@ from typing import Any
 
 from fixwright.github.api import Api, ApiError
 from fixwright.values.clock import background
-from fixwright.values.task import Json, Thread
+from fixwright.values.request import Json, Thread
 
 MARK = "<!-- fixwright"
 LONGEST = 65_536

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from fixwright.github.api import Api, ApiError
-from fixwright.values.task import Job
-from fixwright.values.work import Picture
+from fixwright.values.picture import Picture
+from fixwright.values.request import Job
 
 LARGEST_IMAGE = 3_700_000  # the Messages API takes 5 MB of base64
 _SIGNATURES = {b"\x89PNG\r\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import islice
 
 from fixwright.github.api import Api, ApiError
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 
 
 class NewComments:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from fixwright.github.api import Api, ApiError
 from fixwright.values.plan import Pull
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 
 DRAFT_MARK = "[Draft] "  # for repositories that have no drafts
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from fixwright.github.api import Api
 from fixwright.github.comments import marker
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 
 _HUNK = re.compile(r"(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@")
 

@@ -5,7 +5,7 @@ from functools import cache
 from urllib.parse import quote
 
 from fixwright.github.api import Api, ApiError
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 
 
 def binding_rules(api: Api, branch: str, default_token: bool) -> list[Json]:

@@ -8,7 +8,6 @@ from fixwright.github.access import can_write
 from fixwright.github.api import Api, ApiError
 from fixwright.plan import forks
 from fixwright.settings.config import Config, one_config
-from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.settings.parsing import suggestion
 from fixwright.tasks import TASKS, known_tasks, task_of
 from fixwright.text.plain import one_line
@@ -16,7 +15,8 @@ from fixwright.text.writing import code, escaped, sentence
 from fixwright.values.checks import is_a_check
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Skip
-from fixwright.values.task import Request
+from fixwright.values.request import Request
+from fixwright.values.settings import CONFIG_PATHS, Settings
 from fixwright.workspace import states
 from fixwright.workspace.branches import checked
 from fixwright.workspace.remote import Remote

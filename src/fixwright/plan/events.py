@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from fixwright.github.comments import is_ours
-from fixwright.settings.declaration import Settings
 from fixwright.text.commands import find_command
 from fixwright.values.plan import Skip
-from fixwright.values.task import FAILED, TESTS_THE_BRANCH, Job, Json, Request, Thread
+from fixwright.values.request import FAILED, TESTS_THE_BRANCH, Job, Json, Request, Thread
+from fixwright.values.settings import Settings
 from fixwright.workspace.branches import PREFIX
 
 # Only someone with write access can cause these.

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from fixwright.github import forks, pulls
 from fixwright.github.api import Api
-from fixwright.settings.declaration import Settings
 from fixwright.tasks import task_of
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Pull, Skip, Target
 from fixwright.values.process import Step
+from fixwright.values.request import Fork, Request, Thread
 from fixwright.values.secrets import Secrets
+from fixwright.values.settings import Settings
 from fixwright.values.state import State
-from fixwright.values.task import Fork, Request, Thread
 from fixwright.workspace import states
 from fixwright.workspace.remote import Remote
 

@@ -9,8 +9,8 @@ from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.values.change import FileChange
 from fixwright.values.plan import PassedInCi, Plan, Skip
+from fixwright.values.request import FAILED, TESTS_THE_BRANCH, Json
 from fixwright.values.state import RedStep, State
-from fixwright.values.task import FAILED, TESTS_THE_BRANCH, Json
 from fixwright.workspace.remote import Remote
 
 log = logging.getLogger(__name__)

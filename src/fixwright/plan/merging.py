@@ -10,7 +10,7 @@ from fixwright.settings.config import Config
 from fixwright.tasks import conflicts, known_tasks, task_of
 from fixwright.values.errors import Failure
 from fixwright.values.plan import AskedMerge, Plan, Skip
-from fixwright.values.task import Request
+from fixwright.values.request import Request
 from fixwright.workspace.merging import merge_of
 from fixwright.workspace.remote import Remote
 

@@ -16,15 +16,15 @@ from fixwright.plan.red_pull import with_red_pull
 from fixwright.plan.secrets import without_secrets
 from fixwright.plan.target import TargetFinder
 from fixwright.settings.config import Config, config_in
-from fixwright.settings.declaration import Settings
 from fixwright.settings.parsing import parse_inputs
 from fixwright.tasks import known_tasks, resolve
 from fixwright.text.writing import link
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import PassedInCi, Plan, Skip, Target
+from fixwright.values.request import Job, Request
 from fixwright.values.result import Moved
-from fixwright.values.task import Job, Request
+from fixwright.values.settings import Settings
 from fixwright.workspace import states
 from fixwright.workspace.branches import refs_for, state_ref
 from fixwright.workspace.checkout import Checkout

@@ -13,7 +13,7 @@ from fixwright.values.clock import background
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Target
 from fixwright.values.push_rules import PushRules, TextRule
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 from fixwright.workspace.branches import rivals
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.remote import Remote

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from fixwright.ci.secrets import secret_parts, templates_of
 from fixwright.github.api import Api
-from fixwright.settings.declaration import INPUTS
 from fixwright.values.errors import Failure
-from fixwright.values.task import Job
+from fixwright.values.request import Job
+from fixwright.values.settings import INPUTS
 from fixwright.workspace.remote import Remote
 
 log = logging.getLogger(__name__)

@@ -8,11 +8,11 @@ from fixwright.github.api import Api
 from fixwright.plan.continuing import continued
 from fixwright.plan.forks import target_of
 from fixwright.plan.restarting import afresh
-from fixwright.settings.declaration import Settings
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Pull, Target
+from fixwright.values.request import Job, Request
+from fixwright.values.settings import Settings
 from fixwright.values.state import State
-from fixwright.values.task import Job, Request
 from fixwright.workspace import states
 from fixwright.workspace.branches import PREFIX, branch_for, state_ref
 from fixwright.workspace.checkout import Checkout

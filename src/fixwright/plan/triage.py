@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from fixwright.github.api import Api
-from fixwright.settings.declaration import Settings
 from fixwright.text.plain import count
 from fixwright.values.checks import is_a_check
 from fixwright.values.plan import Plan, Skip
-from fixwright.values.task import Request
+from fixwright.values.request import Request
+from fixwright.values.settings import Settings
 from fixwright.workspace import states
 from fixwright.workspace.branches import MERGE_QUEUE, digest
 from fixwright.workspace.remote import Remote

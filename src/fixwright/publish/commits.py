@@ -3,15 +3,15 @@
 import base64
 
 from fixwright.github.api import Api
-from fixwright.settings.declaration import Settings
 from fixwright.text.writing import disarmed
 from fixwright.values.change import SUBMODULE
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import AskedMerge, Target
+from fixwright.values.request import Json
 from fixwright.values.result import Result
+from fixwright.values.settings import Settings
 from fixwright.values.state import Run
-from fixwright.values.task import Json
 from fixwright.workspace.remote import Remote
 from fixwright.workspace.store import EMAIL, NAME
 

@@ -18,8 +18,8 @@ from fixwright.text.writing import code, link, sentence
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan
+from fixwright.values.request import Fork
 from fixwright.values.result import Outcome, OutcomeKind, Result
-from fixwright.values.task import Fork
 from fixwright.workspace.remote import Remote
 
 CANCELLED = "The job was cancelled."

@@ -13,8 +13,8 @@ from fixwright.text.writing import code, collapsed, sentence, verbatim
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan
+from fixwright.values.request import Fork, Json
 from fixwright.values.result import Result
-from fixwright.values.task import Fork, Json
 from fixwright.workspace.remote import Remote
 
 log = logging.getLogger(__name__)

@@ -14,8 +14,8 @@ from fixwright.text.writing import sentence
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Failure, despite_cancellation
 from fixwright.values.plan import PassedInCi, Plan, Skip
+from fixwright.values.request import Fork
 from fixwright.values.result import Moved, Outcome, Result
-from fixwright.values.task import Fork
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.remote import Remote
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fixwright.text.writing import verbatim
 from fixwright.values.change import SYMLINK, FileChange
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 
 log = logging.getLogger(__name__)
 MOST, LONGEST, MOST_LINES = 30, 60_000, 20_000  # GitHub takes a review with many more comments for abuse

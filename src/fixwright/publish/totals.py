@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from fixwright.values.request import Json
 from fixwright.values.state import LedgerEntry, State, trigger_of_branch
-from fixwright.values.task import Json
 
 _FOOTER = re.compile(r"(?m)^<sub>Fixwright · (.*)</sub>\s*<!-- fixwright:end -->")
 _VERDICT = re.compile(r"(?m)^### \S+ (Fixed|Passing|Failing|Suspect|Unverified):")

@@ -7,8 +7,8 @@ from fixwright.github.api import Api, ApiError
 from fixwright.text.plain import clip, one_line
 from fixwright.text.writing import code, link, sentence
 from fixwright.values.plan import Plan, Skip
+from fixwright.values.request import Json
 from fixwright.values.result import Outcome
-from fixwright.values.task import Json
 from fixwright.workspace.branches import digest
 
 log = logging.getLogger(__name__)

@@ -1,1 +1,1 @@
-"""The settings: declared once, and read from inputs, flags and the config file."""
+"""Reading the settings from inputs, flags and the config file."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fixwright.settings.declaration import CONFIG_PATHS, FILE_KEYS, INPUTS, TASK_KEYS, Option
 from fixwright.settings.parsing import parse, suggestion
 from fixwright.values.errors import Failure
+from fixwright.values.settings import CONFIG_PATHS, FILE_KEYS, INPUTS, TASK_KEYS, Option
 
 if TYPE_CHECKING:
     from yaml import MarkedYAMLError, Node

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fixwright.settings.declaration import INPUTS, Option
 from fixwright.values.errors import Failure
+from fixwright.values.settings import INPUTS, Option
 
 LONGEST = 100_000
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from fixwright.settings.config import Config
-from fixwright.settings.declaration import Settings
 from fixwright.settings.parsing import suggestion
 from fixwright.tasks import ask, conflicts, docs, fix, refactor, test
 from fixwright.tasks.base import Task, nothing_to_find
 from fixwright.values.errors import Failure
+from fixwright.values.settings import Settings
 
 TASKS = (fix.TASK, ask.TASK, docs.TASK, test.TASK, refactor.TASK, conflicts.TASK)
 

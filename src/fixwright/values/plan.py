@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from fixwright.settings.declaration import Settings
 from fixwright.values.checks import Checks
 from fixwright.values.push_rules import PushRules
+from fixwright.values.request import Job, Request
+from fixwright.values.settings import Settings
 from fixwright.values.state import State
-from fixwright.values.task import Job, Request
 
 
 @dataclass(frozen=True)

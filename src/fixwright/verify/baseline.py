@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from fixwright.values.check_result import CommandResult
 from fixwright.values.checks import Checks
 from fixwright.values.process import Ran, Step
-from fixwright.values.results import CommandResult
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.obstacles import Obstacle, obstacle, shows_failed_test
 from fixwright.workspace.store import Store

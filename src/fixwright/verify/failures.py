@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 from fixwright.verify.observations import Observation
 from fixwright.verify.obstacles import shows_failed_test
 

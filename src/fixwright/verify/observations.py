@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fixwright.values.results import CheckResult, CommandResult, TestResult
+from fixwright.values.check_result import CheckResult, CommandResult, TestResult
 
 Status = Literal["passed", "failed", "hung", "skipped"]
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from fixwright.values.change import FileChange
+from fixwright.values.check_result import CommandResult
 from fixwright.values.failure import ONLY_INSTALLS
 from fixwright.values.process import Ran
 from fixwright.values.proof import PackageFindings
-from fixwright.values.results import CommandResult
 from fixwright.verify.observations import Observation
 from fixwright.verify.verdict import Evidence
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from fixwright.ecosystems.logs import excerpt
 from fixwright.text.plain import one_line
+from fixwright.values.check_result import CommandResult
 from fixwright.values.process import Ran
 from fixwright.values.proof import CheckSummary, Exhibit, Exhibits, Proof
-from fixwright.values.results import CommandResult
 from fixwright.verify.failures import runs_tests
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.verdict import Evidence, verdict

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fixwright.values.results import CommandResult
+from fixwright.values.check_result import CommandResult
 from fixwright.verify.baseline import Baseline, too_slow
 from fixwright.verify.failures import failure_count, named_in, same_way
 from fixwright.verify.observations import Observation, ObservedRun

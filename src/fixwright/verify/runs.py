@@ -8,10 +8,10 @@ from fixwright.ecosystems.logs import excerpt
 from fixwright.record import Record
 from fixwright.sandbox import Sandbox
 from fixwright.values.change import FileChange
+from fixwright.values.check_result import CheckResult, TestResult
 from fixwright.values.clock import Clock
 from fixwright.values.errors import Cancelled
 from fixwright.values.process import Ran, Step
-from fixwright.values.results import CheckResult, TestResult
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
 from fixwright.verify.observations import ObservedRun

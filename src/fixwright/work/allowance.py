@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from fixwright.settings.declaration import Settings
 from fixwright.values.errors import Failure
 from fixwright.values.plan import Plan, Skip, Target
+from fixwright.values.settings import Settings
 from fixwright.values.state import Spend
 from fixwright.workspace import states
 from fixwright.workspace.branches import SPEND_REF, state_ref

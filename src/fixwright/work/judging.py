@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import product
 
 from fixwright.values.change import FileChange, Weakening
+from fixwright.values.check_result import CommandResult
 from fixwright.values.plan import AskedMerge, Plan
 from fixwright.values.process import Ran, Step
 from fixwright.values.proof import Exhibit, Exhibits, Proof
-from fixwright.values.results import CommandResult
 from fixwright.verify.baseline import Baseline, Gaps
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.runs import CheckRuns

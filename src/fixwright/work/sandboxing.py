@@ -8,9 +8,9 @@ from typing import Any
 from fixwright.ecosystems import tool_access
 from fixwright.sandbox import Sandbox
 from fixwright.sandbox.shell import Shell
-from fixwright.settings.declaration import Settings
 from fixwright.values.change import SUBMODULE
 from fixwright.values.process import Ran
+from fixwright.values.settings import Settings
 from fixwright.workspace.checkout import Checkout
 from fixwright.workspace.store import Store
 

@@ -15,7 +15,7 @@ from fixwright.text.commands import find_command
 from fixwright.values.clock import background
 from fixwright.values.errors import Cancelled
 from fixwright.values.plan import Plan
-from fixwright.values.task import Json
+from fixwright.values.request import Json
 
 log = logging.getLogger(__name__)
 PAUSE_SECONDS = 15

@@ -18,7 +18,7 @@ _BOX = re.compile(r"(?m)^[ \t]*[-*+] +\[[ xX]\].*\n?")
 
 
 @dataclass(frozen=True)
-class Section:
+class TemplateSection:
     title: str  # blank for what stands before the first heading
     heading: str
     body: str
@@ -74,12 +74,12 @@ class Template:
         return "".join(kept).strip(), "\n\n".join(filter(None, parts))
 
 
-def _sections(markdown: str) -> list[Section]:
+def _sections(markdown: str) -> list[TemplateSection]:
     headings = [found for found in _HEADING.finditer(markdown) if found[1] or found[2]]
     ends = [*(found.start() for found in headings), len(markdown)]
-    sections = [Section("", "", markdown[: ends[0]])]
+    sections = [TemplateSection("", "", markdown[: ends[0]])]
     for found, end in zip(headings, ends[1:], strict=True):
-        sections.append(Section(found[1] or found[2], found[0], markdown[found.end() : end]))
+        sections.append(TemplateSection(found[1] or found[2], found[0], markdown[found.end() : end]))
     return sections
 
 

@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections import Counter
 
-from fixwright.settings.declaration import Settings
 from fixwright.values.change import FileChange
 from fixwright.values.errors import Failure
-from fixwright.values.task import Request
+from fixwright.values.request import Request
+from fixwright.values.settings import Settings
 
 PREFIX = "fixwright/"
 MERGE_QUEUE = "gh-readonly-queue/"

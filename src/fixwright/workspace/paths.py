@@ -4,8 +4,8 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 
-from fixwright.settings.declaration import CONFIG_PATHS, Settings
 from fixwright.values.errors import Failure
+from fixwright.values.settings import CONFIG_PATHS, Settings
 
 PROTECTED = ("CODEOWNERS", "!CODEOWNERS/", "/.github/workflows", "/.github/actions", *CONFIG_PATHS, ".gitmodules")
 

@@ -8,9 +8,9 @@ from fixwright.ci.document import mapping
 from fixwright.ci.expressions import text
 from fixwright.ci.workflows import Workflow
 from fixwright.cli.onboarding.templates import as_pattern
-from fixwright.settings.declaration import INPUTS, Settings
 from fixwright.settings.parsing import parse_inputs, suggestion
 from fixwright.values.errors import Failure
+from fixwright.values.settings import INPUTS, Settings
 
 _JOB_TOKEN = re.compile(r"(?i)|\$\{\{ *(?:github\.token|secrets\.GITHUB_TOKEN) *\}\}")
 _COMMENTS = {"issue_comment", "pull_request_review_comment"}

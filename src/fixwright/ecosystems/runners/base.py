@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Protocol
 
 from fixwright.sandbox import folders
+from fixwright.values.check_result import TestResult
 from fixwright.values.process import Ran
-from fixwright.values.results import TestResult
 
 INSIDE = Path(__file__).with_name("inside")  # the code that runs in the sandbox
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fixwright.ecosystems.runners.base import CheckedTree, RunnerReport, Traces
-from fixwright.values.results import TestOutcome, TestResult
+from fixwright.values.check_result import TestOutcome, TestResult
 
 NAME = "cargo"
 HOOK = "command -v bash >/dev/null && command -v awk >/dev/null && fixwright_shim cargo"
@@ -54,7 +54,7 @@ def _report(log: str, traces: Traces) -> RunnerReport:
     tests: list[TestResult] = []
     complete = traces.ran.code is not None
     for source, binary, documented, text in zip(*(rest[start::4] for start in range(4)), strict=True):
-        target = _Target(traces.tree, directory, source or "", binary or documented)
+        target = _CargoTarget(traces.tree, directory, source or "", binary or documented)
         tests += target.tests(text, out_of_time=traces.ran.code is None)
         planned = re.search(r"(?m)^running (\d++) test", text)
         complete = complete and (not planned or "\ntest result: " in text)
@@ -83,7 +83,7 @@ def _in_workspace(paths: Sequence[str], directory: str, tree: CheckedTree) -> st
     return tree.first_known([f"{'../' * up}{path}" for path in paths for up in range(4)], directory)
 
 
-class _Target:
+class _CargoTarget:
     """One test binary, or the doctests of one crate."""
 
     def __init__(self, tree: CheckedTree, directory: str, source: str, name: str) -> None:

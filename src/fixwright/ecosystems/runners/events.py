@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fixwright.ecosystems.runners.base import CheckedTree, RunnerReport, Traces
-from fixwright.values.results import TestOutcome, TestResult
+from fixwright.values.check_result import TestOutcome, TestResult
 
 _LONGEST_FIELD = 33_000
 _BY_SEVERITY: tuple[TestOutcome, ...] = ("passed", "skipped", "failed", "hung")
@@ -65,7 +65,7 @@ def local_path(test: TestResult) -> str:
 
 
 @dataclass
-class _Entry:
+class _LogEntry:
     start: Event
     end: Event | None = None
 
@@ -81,7 +81,7 @@ class _Replay:
         self._directory = traces.tree.relative(header.text("directory")) or "."
         self._program = shlex.join(self._portable(word) for word in header.words("program"))
         self._out_of_time = traces.ran.code is None or header.flag("limited")
-        self._files: dict[tuple[str, str], dict[tuple[str, str], list[_Entry]]] = {}
+        self._files: dict[tuple[str, str], dict[tuple[str, str], list[_LogEntry]]] = {}
 
     def report(self, events: Sequence[Event]) -> RunnerReport:
         for event in events:
@@ -103,11 +103,11 @@ class _Replay:
         elif kind == "drop":
             del runs[-1:]
         elif kind == "start" or (kind == "end" and not runs):
-            runs.append(_Entry(event))
+            runs.append(_LogEntry(event))
         if kind == "end" and _severity(event) > _severity(runs[-1].end):
             runs[-1].end = event
 
-    def _result(self, entry: _Entry) -> TestResult:
+    def _result(self, entry: _LogEntry) -> TestResult:
         event = entry.end or entry.start
         file, selector, project = self._tree.relative(event.text("file")), event.text("selector"), event.text("project")
         test = TestResult(

@@ -10,7 +10,7 @@ from functools import cache
 
 from fixwright.ecosystems.runners.base import RunnerReport, Traces
 from fixwright.ecosystems.runners.events import events_in
-from fixwright.values.results import TestOutcome, TestResult
+from fixwright.values.check_result import TestOutcome, TestResult
 
 NAME = "go"
 HOOK = "command -v bash >/dev/null && command -v awk >/dev/null && fixwright_shim go"

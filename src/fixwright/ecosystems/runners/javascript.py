@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from fixwright.ecosystems.runners.base import CheckedTree
 from fixwright.ecosystems.runners.events import Event
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 
 HOOK = '. "$FIXWRIGHT_HOOKS/node.sh"; fixwright_shim node'
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 from fixwright.ecosystems.runners.base import CheckedTree, RunnerReport, Traces
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 
 NAME = "junit"
 HOOK = ""

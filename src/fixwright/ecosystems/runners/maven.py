@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fixwright.ecosystems.runners import junit
 from fixwright.ecosystems.runners.base import RunnerReport, Traces
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 
 NAME = "maven"
 HOOK = '. "$FIXWRIGHT_HOOKS/maven.sh"'

@@ -4,7 +4,7 @@ import shlex
 
 from fixwright.ecosystems.runners import events, javascript
 from fixwright.ecosystems.runners.base import RunnerReport, Traces
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 
 NAME = "node"
 HOOK = javascript.HOOK

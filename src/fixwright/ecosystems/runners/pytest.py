@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fixwright.ecosystems.runners import events, python_errors
 from fixwright.ecosystems.runners.base import RunnerReport, Traces
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 
 NAME = "pytest"
 HOOK = python_errors.HOOK

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fixwright.ecosystems.runners.base import CheckedTree
 from fixwright.ecosystems.runners.events import Event
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 
 HOOK = '. "$FIXWRIGHT_HOOKS/python.sh"'
 

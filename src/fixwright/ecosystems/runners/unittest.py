@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fixwright.ecosystems.runners import events, python_errors
 from fixwright.ecosystems.runners.base import RunnerReport, Traces
-from fixwright.values.results import TestResult
+from fixwright.values.check_result import TestResult
 
 NAME = "unittest"
 HOOK = python_errors.HOOK

@@ -7,9 +7,9 @@ from collections.abc import Collection
 from functools import cached_property
 
 from fixwright.ecosystems.languages import is_test
-from fixwright.settings.declaration import Settings
 from fixwright.tasks.docs.guard.names import documentable, is_prose, left_alone
 from fixwright.tasks.docs.guard.surroundings import Surroundings
+from fixwright.values.settings import Settings
 from fixwright.workspace.branches import digest
 from fixwright.workspace.paths import PathRules
 

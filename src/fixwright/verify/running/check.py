@@ -11,8 +11,8 @@ from pathlib import Path
 from fixwright.ecosystems.runners import RUNNERS
 from fixwright.sandbox import Sandbox, Visit
 from fixwright.sandbox.process import refusal
+from fixwright.values.check_result import CheckResult, CommandResult, TestResult
 from fixwright.values.process import Ran, Step
-from fixwright.values.results import CheckResult, CommandResult, TestResult
 from fixwright.verify.running import driver, freshness
 from fixwright.verify.running.outline import every_part, narrowed, outline
 from fixwright.verify.running.output import MarkedOutput, StreamExcerpt, shortened

@@ -12,8 +12,8 @@ from fixwright.ecosystems.runners import RUNNERS
 from fixwright.ecosystems.runners.base import INSIDE
 from fixwright.sandbox import Visit, folders
 from fixwright.sandbox.views import Confined, View
+from fixwright.values.check_result import TestResult
 from fixwright.values.process import Step
-from fixwright.values.results import TestResult
 from fixwright.verify.running.outline import PackageScript, Part
 
 _HOOKS = "node_modules/fixwright"  # where coverage tools and compilers for Node leave files alone

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from fixwright.ecosystems.languages import is_test
 from fixwright.ecosystems.runners import FALLBACK, RUNNERS
+from fixwright.values.check_result import CommandResult, TestResult
 from fixwright.values.process import Ran
-from fixwright.values.results import CommandResult, TestResult
 from fixwright.verify.running.outline import Part
 from fixwright.verify.running.output import MarkedOutput, shortened
 from fixwright.verify.running.traces import Leavings

@@ -42,7 +42,7 @@ _SCRIPT = re.compile(r"(?i)(?:^|/)(?:(?:gnu)?makefile|\.?justfile|[^/]*\.(?:mk|s
 _TARGET = re.compile(r"([\w./-][\w./ -]*+):(?![:=])([^=]*+)$")
 
 
-class ScriptLine(NamedTuple):
+class CheckLine(NamedTuple):
     text: str
     line: int
     original: str  # the line as it stands in the file
@@ -67,7 +67,7 @@ def _is_shell_script_of_check(diff: Diff, source: Source) -> bool:
 
 
 def weakened_commands(
-    path: str, old: Sequence[ScriptLine], new: Sequence[ScriptLine], is_run: bool
+    path: str, old: Sequence[CheckLine], new: Sequence[CheckLine], is_run: bool
 ) -> Iterator[Weakening]:
     """Compares two versions of a script. In one that the check runs, every step counts; elsewhere, known tools."""
     old_checks = [command for command in old if _steps(command, is_run)]
@@ -87,15 +87,15 @@ def weakened_commands(
         yield from _narrowed(path, _with_tools(old_checks), _with_tools(new_checks))
 
 
-def _texts(commands: Sequence[ScriptLine]) -> set[str]:
+def _texts(commands: Sequence[CheckLine]) -> set[str]:
     return {command.text for command in commands}
 
 
-def _with_tools(commands: Sequence[ScriptLine]) -> list[ScriptLine]:
+def _with_tools(commands: Sequence[CheckLine]) -> list[CheckLine]:
     return [command for command in commands if _TOOL.search(command.text)]
 
 
-def _steps(command: ScriptLine, is_run: bool) -> list[str]:
+def _steps(command: CheckLine, is_run: bool) -> list[str]:
     """The tools that a command runs and, in a script of the check, its other programs too."""
     found = []
     for part in _parts(command):
@@ -109,34 +109,34 @@ def _steps(command: ScriptLine, is_run: bool) -> list[str]:
     return found
 
 
-def _lost_and_gained(old: Sequence[ScriptLine], new: Sequence[ScriptLine], is_run: bool) -> tuple[set[str], set[str]]:
+def _lost_and_gained(old: Sequence[CheckLine], new: Sequence[CheckLine], is_run: bool) -> tuple[set[str], set[str]]:
     before = Counter(step for command in old for step in _steps(command, is_run))
     after = Counter(step for command in new for step in _steps(command, is_run))
     lost = set(before - after) if is_run else before.keys() - after.keys()
     return lost.difference(_respelt(old, new)), set(after - before)
 
 
-def _first_dropped(old: Sequence[ScriptLine], new: Sequence[ScriptLine], lost: set[str], is_run: bool) -> ScriptLine:
+def _first_dropped(old: Sequence[CheckLine], new: Sequence[CheckLine], lost: set[str], is_run: bool) -> CheckLine:
     kept = _texts(new)
     users = [command for command in old if lost.intersection(_steps(command, is_run))]
     return min(users, key=lambda command: command.text in kept)
 
 
 def _early_exits(
-    old: Sequence[ScriptLine], new: Sequence[ScriptLine], checks: list[ScriptLine], is_run: bool
-) -> Iterator[ScriptLine]:
+    old: Sequence[CheckLine], new: Sequence[CheckLine], checks: list[CheckLine], is_run: bool
+) -> Iterator[CheckLine]:
     last_check = checks[-1].line if checks else 0
     for command in _more(_ENDS_EARLY, old, new):
         if is_run or (command.line <= last_check and not command.original[:1].isspace()):
             yield command
 
 
-def _parts(command: ScriptLine) -> list[str]:
+def _parts(command: CheckLine) -> list[str]:
     unquoted = re.sub(r"\"[^\"]*+\"|'[^']*+'", '""', command.text)
     return [part.strip("@-( ") for part in re.split(r"&&|\|\||;", unquoted)]
 
 
-def _respelt(old: Sequence[ScriptLine], new: Sequence[ScriptLine]) -> Iterator[str]:
+def _respelt(old: Sequence[CheckLine], new: Sequence[CheckLine]) -> Iterator[str]:
     """The programs whose names were slips, now corrected: `ecoh` for `echo`."""
     before, after = (
         Counter(word[:100] for command in commands for part in _parts(command) for word in part.split()[:1])
@@ -151,7 +151,7 @@ def _respelt(old: Sequence[ScriptLine], new: Sequence[ScriptLine]) -> Iterator[s
             yield name
 
 
-def loosened_options(path: str, old: Sequence[ScriptLine], new: Sequence[ScriptLine]) -> Iterator[Weakening]:
+def loosened_options(path: str, old: Sequence[CheckLine], new: Sequence[CheckLine]) -> Iterator[Weakening]:
     changed = [*_more(_LOOSE_OPTION, old, new, distinct=True), *_more(_STRICT_OPTION, new, old, distinct=True)]
     for pattern, sign in ((_FLOOR, 1), (_CEILING, -1)):
         limits = [sign * int(number) for command in old for number in pattern.findall(command.text)]
@@ -161,7 +161,7 @@ def loosened_options(path: str, old: Sequence[ScriptLine], new: Sequence[ScriptL
         yield Weakening(path, command.line, LOOSENS, command.original)
 
 
-def _narrowed(path: str, old: Sequence[ScriptLine], new: Sequence[ScriptLine]) -> Iterator[Weakening]:
+def _narrowed(path: str, old: Sequence[CheckLine], new: Sequence[CheckLine]) -> Iterator[Weakening]:
     """Commands that ran a whole suite, and now name a part of it."""
     whole = {re.sub(r" (?:\.|\./\.\.\.|tests?/?)$", "", command.text) for command in old}
     kept = _texts(new)
@@ -171,7 +171,7 @@ def _narrowed(path: str, old: Sequence[ScriptLine], new: Sequence[ScriptLine]) -
             yield Weakening(path, command.line, LOOSENS, command.original)
 
 
-def _delegates(old: Sequence[ScriptLine], new: Sequence[ScriptLine]) -> bool:
+def _delegates(old: Sequence[CheckLine], new: Sequence[CheckLine]) -> bool:
     """Whether the script gained a command that does something, which may be the check in another form."""
     texts = _texts(old)
     return any(
@@ -181,8 +181,8 @@ def _delegates(old: Sequence[ScriptLine], new: Sequence[ScriptLine]) -> bool:
 
 
 def _more(
-    pattern: re.Pattern[str], old: Sequence[ScriptLine], new: Sequence[ScriptLine], distinct: bool = False
-) -> Iterator[ScriptLine]:
+    pattern: re.Pattern[str], old: Sequence[CheckLine], new: Sequence[CheckLine], distinct: bool = False
+) -> Iterator[CheckLine]:
     """The commands of `new` in which the pattern finds what `old` lacks."""
     known = Counter(found for command in old for found in pattern.findall(command.text))
     texts = _texts(old)
@@ -194,18 +194,18 @@ def _more(
             known[found] -= not distinct
 
 
-def _commands(source: Source) -> list[ScriptLine]:
+def _commands(source: Source) -> list[CheckLine]:
     script = Source(source.path, source.text.encode(), "script")
     originals, found, number = script.text.split("\n"), [], 1
     for match in re.finditer(r"(?:[^\n\\]++|\\.?)*+\n?", script.plain, re.DOTALL):
         text = squeezed(match[0].replace("\\\n", " "))
         if text:
-            found.append(ScriptLine(text, number, originals[number - 1][:400].rstrip()))
+            found.append(CheckLine(text, number, originals[number - 1][:400].rstrip()))
         number += match[0].count("\n")
     return found
 
 
-def _recipes(source: Source, wanted: set[str] | None) -> list[ScriptLine]:
+def _recipes(source: Source, wanted: set[str] | None) -> list[CheckLine]:
     """The commands of the targets that the check runs, or else of those named like checks, with their prerequisites."""
     recipes, needs = _targets(source)
     named = [target for target in needs if not target.startswith(".")]
@@ -223,9 +223,9 @@ def _recipes(source: Source, wanted: set[str] | None) -> list[ScriptLine]:
     return sorted(found, key=lambda command: command.line)
 
 
-def _targets(source: Source) -> tuple[dict[str, list[ScriptLine]], dict[str, list[str]]]:
+def _targets(source: Source) -> tuple[dict[str, list[CheckLine]], dict[str, list[str]]]:
     """For each target of a makefile, its commands and its prerequisites."""
-    recipes: defaultdict[str, list[ScriptLine]] = defaultdict(list)
+    recipes: defaultdict[str, list[CheckLine]] = defaultdict(list)
     needs: defaultdict[str, list[str]] = defaultdict(list)
     current: list[str] = []
     variables: dict[str, str] = {}

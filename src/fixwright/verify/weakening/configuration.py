@@ -10,7 +10,7 @@ from fixwright.ecosystems.base.language import Loosened
 from fixwright.ecosystems.languages import LANGUAGES, in_any_language
 from fixwright.values.change import Weakening
 from fixwright.verify.testsource import Source
-from fixwright.verify.weakening.commands import CHECK_NAME, LOOSENS, ScriptLine, loosened_options, weakened_commands
+from fixwright.verify.weakening.commands import CHECK_NAME, LOOSENS, CheckLine, loosened_options, weakened_commands
 from fixwright.verify.weakening.diff import Diff
 from fixwright.verify.weakening.formats import settings
 
@@ -128,7 +128,7 @@ _COMPARISONS: dict[Loosened, _Comparison] = {
 }
 
 
-class _Settings:
+class _ToolSettings:
     """One version of a configuration file."""
 
     def __init__(self, source: Source, keys: str) -> None:
@@ -144,7 +144,7 @@ class _Settings:
     def _lines(self) -> list[str]:
         return self.source.text.split("\n")
 
-    def place(self, key: str, value: str, other: "_Settings") -> tuple[int, str]:
+    def place(self, key: str, value: str, other: "_ToolSettings") -> tuple[int, str]:
         """The line that most likely holds a setting: one that the other version lacks, with the value or the key."""
         name, value = key.rpartition(".")[2].lower(), value.strip().partition("\n")[0].lower()
         known = set(other._lines)
@@ -175,13 +175,13 @@ def loosened_settings(diff: Diff) -> Iterator[Weakening]:
             yield _located(old, new, key, value, rule)
 
 
-def _located(old: _Settings, new: _Settings, key: str, value: str, rule: str) -> Weakening:
+def _located(old: _ToolSettings, new: _ToolSettings, key: str, value: str, rule: str) -> Weakening:
     is_in_new = any(value in text for text in new.values.get(key, ()))
     number, line = new.place(key, value, old) if is_in_new else old.place(key, value, new)
     return Weakening(old.source.path, number, rule, line)
 
 
-def _config_files(diff: Diff) -> Iterator[tuple[_Settings, _Settings]]:
+def _config_files(diff: Diff) -> Iterator[tuple[_ToolSettings, _ToolSettings]]:
     """Those of a project that the change itself adds had no check to loosen."""
     new_projects = {posixpath.dirname(path) for path in diff.created if posixpath.basename(path) in _PROJECT_FILES} - {
         ""
@@ -189,14 +189,14 @@ def _config_files(diff: Diff) -> Iterator[tuple[_Settings, _Settings]]:
     for old, new in diff.files:
         keys = [keys for name, keys in _FILES.items() if re.search(f"/(?:{name})$", f"/{old.path}")]
         if keys and posixpath.dirname(old.path) not in new_projects:
-            yield _Settings(old, keys[0]), _Settings(new, keys[0])
+            yield _ToolSettings(old, keys[0]), _ToolSettings(new, keys[0])
 
 
 def _normal(key: str) -> str:
     return "." + re.sub(r"[-_]", "", key.lower())[-300:]
 
 
-def _only_in(first: _Settings, second: _Settings) -> Iterator[Hashable]:
+def _only_in(first: _ToolSettings, second: _ToolSettings) -> Iterator[Hashable]:
     for key, values in first.values.items():
         yield from (_identity(key, value) for value in _gained(second.values.get(key, []), values))
 
@@ -249,5 +249,5 @@ def _weakened_commands(
                 yield key, found.text, found.rule
 
 
-def _as_script(values: list[str]) -> list[ScriptLine]:
-    return [ScriptLine(line.strip(), number, line) for number, line in enumerate("\n".join(values).split("\n"))]
+def _as_script(values: list[str]) -> list[CheckLine]:
+    return [CheckLine(line.strip(), number, line) for number, line in enumerate("\n".join(values).split("\n"))]

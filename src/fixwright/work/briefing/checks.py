@@ -10,9 +10,9 @@ from fixwright.verify.observations import Observation
 from fixwright.verify.running import how_to_run
 from fixwright.verify.runs import ending
 from fixwright.verify.verifier import Verifier
+from fixwright.work.briefing.story import Piece
 
 LOG_BYTES, LEAST_BYTES, MOST_NAMED = 20_000, 1500, 60
-Piece = tuple[str, str]
 
 
 def orders(verifier: Verifier) -> list[str]:

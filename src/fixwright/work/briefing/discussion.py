@@ -11,7 +11,7 @@ from fixwright.github.comments import is_ours
 from fixwright.text.invisible import visible
 from fixwright.text.plain import clip
 from fixwright.text.reading import read
-from fixwright.values.task import Json, Thread
+from fixwright.values.request import Json, Thread
 
 log = logging.getLogger(__name__)
 

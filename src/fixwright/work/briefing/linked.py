@@ -7,7 +7,7 @@ from contextlib import suppress
 from fixwright.github.api import Api, ApiError
 from fixwright.text.plain import clip
 from fixwright.text.reading import read
-from fixwright.values.task import Job
+from fixwright.values.request import Job
 from fixwright.work.briefing.discussion import opening
 
 MOST, LONGEST = 5, 8000

@@ -6,8 +6,8 @@ from fixwright.github.api import Api
 from fixwright.github.downloads import picture
 from fixwright.text.plain import count
 from fixwright.text.reading import read
-from fixwright.values.task import Job, Thread
-from fixwright.values.work import Picture
+from fixwright.values.picture import Picture
+from fixwright.values.request import Job, Thread
 
 MOST = 5
 RULE = "Up to five are read, of at most 3.7 MB each, from GitHub alone."

@@ -8,9 +8,9 @@ from fixwright.tasks.base import FoundWork
 from fixwright.text.data import as_data
 from fixwright.text.plain import clip, one_line
 from fixwright.text.summaries import split_not_done
+from fixwright.values.picture import Picture
 from fixwright.values.plan import Plan
 from fixwright.values.secrets import Secrets
-from fixwright.values.work import Picture
 from fixwright.verify.verifier import Verifier
 from fixwright.work.briefing import checks, story
 from fixwright.work.briefing.filemap import file_map

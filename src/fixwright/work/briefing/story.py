@@ -7,7 +7,7 @@ from fixwright.github import pulls
 from fixwright.github.api import Api
 from fixwright.text.plain import clip
 from fixwright.values.plan import AskedMerge, Plan, Pull
-from fixwright.values.task import Thread
+from fixwright.values.request import Thread
 from fixwright.work.briefing import discussion
 from fixwright.work.briefing.linked import linked_issues
 from fixwright.workspace.store import Store

@@ -23,5 +23,5 @@ class Survey:
     uncommented: list[str]  # the languages in which the project evidently writes none
 
 
-Fault = tuple[float, str, str]  # a reference's score, the name that identifies it, and the message
+DocFault = tuple[float, str, str]  # a reference's score, the name that identifies it, and the message
 Scored = tuple[float, Finding]  # the higher the score, the more a reader gains from the fix

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
-from fixwright.tasks.docs.finder.findings import Fault
+from fixwright.tasks.docs.finder.findings import DocFault
 from fixwright.tasks.docs.finder.pages import PLACEHOLDER, Mention, slug
 from fixwright.tasks.docs.finder.repository import Repository
 
@@ -26,7 +26,7 @@ class LinkChecker:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
 
-    def link_faults(self, page: str, mention: Mention) -> Iterator[Fault]:
+    def link_faults(self, page: str, mention: Mention) -> Iterator[DocFault]:
         address = unquote(mention.text)
         target, _, anchor = address.partition("#")
         target = target.partition("?")[0]
@@ -42,7 +42,7 @@ class LinkChecker:
         elif anchor and self._lacks_heading(found, anchor):
             yield 4, address, f"the link to `{address}` names a heading that {found} does not have"
 
-    def path_faults(self, page: str, text: str, mention: Mention) -> Iterator[Fault]:
+    def path_faults(self, page: str, text: str, mention: Mention) -> Iterator[DocFault]:
         """`text` is a span of code, or a command's argument."""
         match = _PATH.fullmatch(text)
         if not match or ".." in text or PLACEHOLDER.search(text) or mention.is_past or mention.is_imagined:

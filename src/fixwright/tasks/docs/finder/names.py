@@ -14,7 +14,7 @@ from functools import cached_property
 
 from fixwright.ecosystems.documenting import DOC_RULES
 from fixwright.tasks.docs.finder.declarations import TYPES
-from fixwright.tasks.docs.finder.findings import Fault
+from fixwright.tasks.docs.finder.findings import DocFault
 from fixwright.tasks.docs.finder.imports import Imports, Located, Unresolved
 from fixwright.tasks.docs.finder.name_uses import NameUse, assignments_in, defined_in, uses_in
 from fixwright.tasks.docs.finder.pages import COMPOUND, PLACEHOLDER, Mention, Sample
@@ -35,7 +35,7 @@ class NameChecker:
     def __init__(self, repository: Repository, imports: Imports, packages: ImportChecker) -> None:
         self._repository, self._imports, self._packages = repository, imports, packages
 
-    def import_faults(self, dotted: str, mention: Mention) -> Iterator[Fault]:
+    def import_faults(self, dotted: str, mention: Mention) -> Iterator[DocFault]:
         """For a name that the page says Python can import."""
         if not all(map(str.isidentifier, dotted.split("."))) or dotted.partition(".")[0] in sys.stdlib_module_names:
             return
@@ -54,7 +54,7 @@ class NameChecker:
         holder = self._imports.resolve(package)
         return isinstance(holder, tuple) and not holder[1] and self._imports.resolve(dotted) is Unresolved.UNKNOWN
 
-    def faults(self, page: str, sample: Sample) -> Iterator[tuple[Mention, Fault]]:
+    def faults(self, page: str, sample: Sample) -> Iterator[tuple[Mention, DocFault]]:
         """For the names in a page's spans of code, headings and samples."""
         uses = [use for mention in (*self._repository.page(page).mentions, *sample.lines) for use in uses_in(mention)]
         theirs, aliases = self._brought_in(sample)
@@ -188,11 +188,11 @@ class NameChecker:
         return {name.rpartition(".")[2] for name in self._repository.in_pages(_DECLARATION)}
 
 
-def _surely_gone(dotted: str, score: int) -> Fault:
+def _surely_gone(dotted: str, score: int) -> DocFault:
     return score, dotted, f"`{dotted}` does not exist in the code"
 
 
-def _perhaps_gone(dotted: str) -> Fault:
+def _perhaps_gone(dotted: str) -> DocFault:
     return 3, dotted, f"`{dotted}` is not in the code; leave it if it is another project's"
 
 

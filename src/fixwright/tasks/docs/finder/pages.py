@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # A link's target, a Sphinx document, a span of code, a name that must be importable, a heading, a line of a code block,
 # or such a line in a language that we read, less its comment.
-Form = Literal["link", "document", "code", "name", "heading", "line", "sample"]
+MentionForm = Literal["link", "document", "code", "name", "heading", "line", "sample"]
 
 _HTML_LINK = re.compile(r"""<(?:a|img|source)\s[^<>]{0,300}?\b(?:href|src)=["']([^"'<>]*+)["']""")
 _HTML_ANCHOR = re.compile(r"""\b(?:id|name)=["']?([\w.:+$-]++)|\{:? ?#([\w.:-]++)|^\(([\w.:-]++)\)=""", re.MULTILINE)
@@ -26,7 +26,7 @@ _FRONT_MATTER = re.compile(r"\A---\n.*?\n---$", re.DOTALL | re.MULTILINE)
 _PYTHON_ROLES = r"(?:py:)?(?:class|func|meth|mod|attr|exc|data|obj)"
 _DIRECTIVE = re.compile(r" *+\.\. (?:\|[^|]*+\| )?([\w:-]+?):: *+(.*)")
 _RST_INLINE = re.compile(r"``([^`]++)``|(?<![\w:]):([\w:]{1,20}):`([^`]++)`|`[^`<]*+<([^`<>]++)>`_")
-_DIRECTIVE_FORMS: dict[str, Form] = {
+_DIRECTIVE_FORMS: dict[str, MentionForm] = {
     **dict.fromkeys(("image", "figure", "include", "literalinclude"), "link"),
     **dict.fromkeys(("automodule", "autoclass", "autofunction", "autoexception", "automethod", "autodata"), "name"),
 }
@@ -52,7 +52,7 @@ _REMARK = re.compile(r"(?:^|\s)(?://|# |/\*).*|^\s*+\*(?: .*|/)")
 class Mention(NamedTuple):
     """One thing that a page refers to, and the passage around it."""
 
-    form: Form
+    form: MentionForm
     text: str
     line: int
     passage: str
@@ -162,7 +162,7 @@ def _mentions(block: "Token", lines: list[str]) -> Iterator[Mention]:
         yield Mention(form, target, line, passage)
 
 
-def _targets(token: "Token") -> list[tuple[Form, str]]:
+def _targets(token: "Token") -> list[tuple[MentionForm, str]]:
     if token.type in ("link_open", "image"):
         return [("link", str(token.attrs.get("href") or token.attrs.get("src") or ""))]
     if token.type == "code_inline":
@@ -235,7 +235,7 @@ def _in_text(line: str, number: int, passage: str) -> Iterator[Mention]:
         yield from (Mention(form, target, number, passage) for form, target in _inline(line))
 
 
-def _inline(line: str) -> Iterator[tuple[Form, str]]:
+def _inline(line: str) -> Iterator[tuple[MentionForm, str]]:
     for code, role, content, address in _RST_INLINE.findall(line):
         if code or role == "file":
             yield "code", code or content

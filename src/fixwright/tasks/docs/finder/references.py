@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fixwright.tasks.docs.finder.findings import Fault, Finding, Scored
+from fixwright.tasks.docs.finder.findings import DocFault, Finding, Scored
 from fixwright.tasks.docs.finder.imports import Imports
 from fixwright.tasks.docs.finder.links import LinkChecker
 from fixwright.tasks.docs.finder.names import NameChecker
@@ -40,7 +40,7 @@ class _PageChecker:
         self._packages = ImportChecker(repository)
         self._names = NameChecker(repository, imports, self._packages)
 
-    def faults(self, page: str) -> Iterator[tuple[Mention, Fault]]:
+    def faults(self, page: str) -> Iterator[tuple[Mention, DocFault]]:
         mentions, is_about_now = self._repository.page(page).mentions, not _NOT_ABOUT_NOW.search(page)
         for mention in mentions:
             if mention.form in ("link", "document"):
@@ -52,7 +52,7 @@ class _PageChecker:
             yield from self._packages.faults(page, sample)
             yield from self._names.faults(page, sample)
 
-    def _code_faults(self, page: str, mention: Mention) -> Iterator[Fault]:
+    def _code_faults(self, page: str, mention: Mention) -> Iterator[DocFault]:
         text = mention.text
         if mention.form == "name":
             yield from self._names.import_faults(text, mention)

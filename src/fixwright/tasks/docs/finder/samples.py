@@ -10,7 +10,7 @@ from functools import cached_property
 from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.ecosystems.documenting import DOC_RULES
 from fixwright.ecosystems.languages import is_test
-from fixwright.tasks.docs.finder.findings import Fault
+from fixwright.tasks.docs.finder.findings import DocFault
 from fixwright.tasks.docs.finder.links import is_about_the_project
 from fixwright.tasks.docs.finder.pages import PLACEHOLDER, Mention, Sample
 from fixwright.tasks.docs.finder.repository import Repository
@@ -27,7 +27,7 @@ class ImportChecker:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
 
-    def faults(self, page: str, sample: Sample) -> Iterator[tuple[Mention, Fault]]:
+    def faults(self, page: str, sample: Sample) -> Iterator[tuple[Mention, DocFault]]:
         for rules, statement in sample.imports():
             source, first = statement["source"], sample.mention_at(statement.start())
             if first.is_past or is_test(f"{source}/"):
@@ -126,7 +126,7 @@ class ScriptChecker:
                         names = rules.scripts(decoded(repository.read(path)))
                         by_folder.setdefault(posixpath.dirname(path), set()).update(names)
 
-    def faults(self, page: str, mention: Mention) -> Iterator[Fault]:
+    def faults(self, page: str, mention: Mention) -> Iterator[DocFault]:
         if mention.language not in _SHELLS:
             return
         for command in self._scripts:

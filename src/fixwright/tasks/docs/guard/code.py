@@ -8,7 +8,7 @@ from fixwright.ecosystems.base.lexers import CODE, COMMENT, SPACE, TEXT
 from fixwright.ecosystems.languages import grammar_of
 from fixwright.tasks.docs.guard import python
 from fixwright.tasks.docs.guard.directives import directives
-from fixwright.tasks.docs.guard.pieces import Piece, by_grammar, by_lexer, of_yaml
+from fixwright.tasks.docs.guard.pieces import SourcePiece, by_grammar, by_lexer, of_yaml
 
 _SHEBANG = re.compile(rb"\A#!(?!\[)[^\n]*")  # the kernel reads it byte for byte
 _OPERATORS, _DELIMITERS = frozenset("+-*/%=<>!&|^~?:."), frozenset("()[]{},;\n")
@@ -37,11 +37,11 @@ def passages_of(source: bytes, rules: DocRules) -> list[str]:
     return [found[0] for found in re.finditer(rules.passages, text, re.MULTILINE)]
 
 
-def _tokens(text: str, pieces: list[Piece], rules: DocRules) -> Iterator[tuple[Hashable, int]]:
+def _tokens(text: str, pieces: list[SourcePiece], rules: DocRules) -> Iterator[tuple[Hashable, int]]:
     preamble, block = re.compile(rules.preamble), re.compile(rules.block)
     previous, line, offset = "", 1, 0
-    gap: list[Piece] = []
-    for piece in [*pieces, Piece(CODE, "")]:
+    gap: list[SourcePiece] = []
+    for piece in [*pieces, SourcePiece(CODE, "")]:
         if piece.kind == CODE:
             comments = [text for kind, text in gap if kind == COMMENT]
             if comments and (preamble.match(text, offset) or any(map(block.match, comments))):
@@ -53,7 +53,7 @@ def _tokens(text: str, pieces: list[Piece], rules: DocRules) -> Iterator[tuple[H
         line, offset = line + piece.text.count("\n"), offset + len(piece.text)
 
 
-def _separator(left: str, gap: list[Piece], right: str, spacing: Spacing) -> str:
+def _separator(left: str, gap: list[SourcePiece], right: str, spacing: Spacing) -> str:
     """What the comments and white space between two tokens amount to."""
     if not gap or (left and not right):
         return ""
@@ -69,7 +69,7 @@ def _separator(left: str, gap: list[Piece], right: str, spacing: Spacing) -> str
     return " " if would_join else ""
 
 
-def _exactly(left: str, gap: list[Piece]) -> str:
+def _exactly(left: str, gap: list[SourcePiece]) -> str:
     """The white space on the gap's last line, up to any comment, and whether that line is a new one."""
     last_line = "".join(text if kind == SPACE else "\0" for kind, text in gap).rpartition("\n")[2]
     indent = last_line.partition("\0")[0]
@@ -80,7 +80,7 @@ def _exactly(left: str, gap: list[Piece]) -> str:
     return indent or "/**/"
 
 
-def _breaks_line(gap: list[Piece]) -> bool:
+def _breaks_line(gap: list[SourcePiece]) -> bool:
     return any("\n" in text for _, text in gap)
 
 

@@ -8,12 +8,12 @@ from itertools import accumulate
 from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.ecosystems.base.lexers import CODE, COMMENT, SPACE, TEXT
 from fixwright.ecosystems.general.docs import ANY_LANGUAGE, AT_THE_TOP
-from fixwright.tasks.docs.guard.pieces import Piece
+from fixwright.tasks.docs.guard.pieces import SourcePiece
 
 _MARK = r"(?:\A\W{1,8}|[#;] ?|// ?)"
 
 
-def directives(pieces: Sequence[Piece], rules: DocRules) -> Iterator[tuple[Hashable, int]]:
+def directives(pieces: Sequence[SourcePiece], rules: DocRules) -> Iterator[tuple[Hashable, int]]:
     """Each comment that is code, with all that decides what it acts on, and its line."""
     on_a_line, in_place = _patterns(rules)
     lines = list(accumulate((piece.text.count("\n") for piece in pieces), initial=1))
@@ -51,7 +51,7 @@ def _patterns(rules: DocRules) -> tuple[re.Pattern[str], re.Pattern[str]]:
     return on_a_line, re.compile(f"{first_words}|{ANY_LANGUAGE.code_comments}|{rules.code_comments}", re.MULTILINE)
 
 
-def _tokens_on_each_line(pieces: Sequence[Piece], lines: list[int]) -> Counter[int]:
+def _tokens_on_each_line(pieces: Sequence[SourcePiece], lines: list[int]) -> Counter[int]:
     return Counter(line for (kind, text), line in zip(pieces, lines, strict=False) if kind == CODE and text.strip())
 
 

@@ -11,7 +11,7 @@ from fixwright.syntax import Grammar, Parsed
 _BETWEEN_TOKENS = re.compile(rf"(?P<{SPACE}>\s+)|(?P<{COMMENT}>#[^\n]*)|(?P<{CODE}>\S+)")
 
 
-class Piece(NamedTuple):
+class SourcePiece(NamedTuple):
     """A stretch of a file. In order, a file's pieces make up all of it."""
 
     kind: str
@@ -22,7 +22,7 @@ class UnreadableError(Exception):
     """The file is not valid in its language."""
 
 
-def by_grammar(text: str, grammar: Grammar) -> Iterator[Piece]:
+def by_grammar(text: str, grammar: Grammar) -> Iterator[SourcePiece]:
     """Cut at the leaves of the syntax tree."""
     source = text.encode(errors="surrogateescape")
     parsed = Parsed(grammar, text.encode(errors="replace"))  # a byte that is not UTF-8 becomes one `?`
@@ -35,13 +35,13 @@ def by_grammar(text: str, grammar: Grammar) -> Iterator[Piece]:
     done = 0
     for start, end, kind in [*sorted(spans), (len(source), len(source), SPACE)]:
         if gap := source[done:start].decode(errors="surrogateescape"):
-            yield Piece(CODE if gap.strip(" \t\n\f") else SPACE, gap)
+            yield SourcePiece(CODE if gap.strip(" \t\n\f") else SPACE, gap)
         if start < end:
-            yield Piece(kind, source[start:end].decode(errors="surrogateescape"))
+            yield SourcePiece(kind, source[start:end].decode(errors="surrogateescape"))
         done = end
 
 
-def by_lexer(text: str, states: States) -> Iterator[Piece]:
+def by_lexer(text: str, states: States) -> Iterator[SourcePiece]:
     """Cut by a state table."""
     from pygments.lexer import RegexLexer
     from pygments.token import Token
@@ -58,23 +58,23 @@ def by_lexer(text: str, states: States) -> Iterator[Piece]:
     for kind, run in groupby(found, lambda item: kinds[item[1]]):
         parts = [value[: len(text) - start] for start, _, value in run]
         if kind == NESTED:
-            yield Piece(COMMENT, "".join(parts))
+            yield SourcePiece(COMMENT, "".join(parts))
         else:
-            yield from (Piece(kind, part) for part in parts if part)
+            yield from (SourcePiece(kind, part) for part in parts if part)
 
 
-def around(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[Piece]:
+def around(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[SourcePiece]:
     """Cut at the spans that a real parser found. What lies between them is white space and `#` comments."""
     done = 0
     for start, end, kind in [*spans, (len(text), len(text), SPACE)]:
         for found in _BETWEEN_TOKENS.finditer(text[done:start]):
-            yield Piece(str(found.lastgroup), found[0])
+            yield SourcePiece(str(found.lastgroup), found[0])
         if end > max(start, done):
-            yield Piece(kind, text[max(start, done) : end])
+            yield SourcePiece(kind, text[max(start, done) : end])
         done = max(done, start, end)
 
 
-def of_yaml(text: str) -> Iterator[Piece]:
+def of_yaml(text: str) -> Iterator[SourcePiece]:
     """Cut YAML with its own scanner, since a `#` line inside a block of text is part of the text."""
     import yaml
 

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.ecosystems.base.lexers import CODE, TEXT
 from fixwright.tasks.docs.guard.directives import directives
-from fixwright.tasks.docs.guard.pieces import Piece, UnreadableError, around
+from fixwright.tasks.docs.guard.pieces import SourcePiece, UnreadableError, around
 
 _FILENAME = "<repository>"
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -85,7 +85,7 @@ def _nodes(tree: ast.Module) -> Iterator[tuple[Hashable, int]]:
             yield (type(node), node), line
 
 
-def _pieces(text: str, docstrings: list[ast.stmt]) -> Iterator[Piece]:
+def _pieces(text: str, docstrings: list[ast.stmt]) -> Iterator[SourcePiece]:
     starts = [0, 0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     rows = {row for node in docstrings for row in range(node.lineno, (node.end_lineno or 0) + 1)}
     spans = [

@@ -19,9 +19,9 @@ def patch(module):
                 log = Log("pytest", ["-m", "pytest"])
                 config.add_cleanup(log.close)
                 config.pluginmanager.register(Recorder(config, log))
-                config.pluginmanager.register(Worker(log.command))
+                config.pluginmanager.register(XdistWorker(log.command))
             elif "PYTEST_XDIST_WORKER" in os.environ:
-                config.pluginmanager.register(Worker(None))
+                config.pluginmanager.register(XdistWorker(None))
         except Exception:
             pass
         return config
@@ -42,7 +42,7 @@ def cause_of(error):
     return error
 
 
-class Worker:
+class XdistWorker:
     """The part that runs beside the tests, which under xdist is in other processes."""
 
     def __init__(self, command):

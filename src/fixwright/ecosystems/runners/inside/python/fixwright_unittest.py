@@ -18,7 +18,7 @@ def patch(module):
 
     def run_recorded(self, suite, *arguments, **options):
         try:
-            recorder = Recorder(self, suite)
+            recorder = ResultRecorder(self, suite)
         except Exception:  # a test started this runner, or it is one that we do not know
             return run(self, suite, *arguments, **options)
         try:
@@ -63,7 +63,7 @@ def narrow(suite, wanted):
     return [test for _, tests in parts for test in tests]
 
 
-class Recorder:
+class ResultRecorder:
     def __init__(self, runner, suite):
         self.planned = narrow(suite, chosen(os.environ["FIXWRIGHT_COMMAND"], "unittest"))
         make_result = runner._makeResult

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 Form = Literal["text", "script", "flag", "count", "amount", "list", "choice", "shard"]
-Scope = Literal["secret", "input", "file", "task", "task only"]  # "file" is an input too, and "task" is both
+OptionScope = Literal["secret", "input", "file", "task", "task only"]  # "file" is an input too, and "task" is both
 CONFIG_PATHS = (".github/fixwright.yml", ".github/fixwright.yaml")
 
 
@@ -13,12 +13,12 @@ class Option:
     name: str
     default: Any
     form: Form
-    scope: Scope
+    scope: OptionScope
     meaning: str
     choices: tuple[str, ...] = ()
 
 
-def _option(default: Any, form: Form, scope: Scope, meaning: str, *choices: str) -> Any:
+def _option(default: Any, form: Form, scope: OptionScope, meaning: str, *choices: str) -> Any:
     facts = {"form": form, "scope": scope, "meaning": meaning, "choices": choices}
     return field(default=default, repr=scope != "secret", metadata=facts)
 
