@@ -17,7 +17,7 @@ from fixwright.sandbox.layer import Layer, fresh
 from fixwright.sandbox.process import Listener, Output, Processes, refusal
 from fixwright.sandbox.provision import Provision
 from fixwright.sandbox.relocate import EDITABLE_FOLDERS
-from fixwright.sandbox.shell import Shell
+from fixwright.sandbox.shell import BeforeCommand, Shell
 from fixwright.sandbox.snapshot import Snapshot
 from fixwright.sandbox.updates import Update, updated
 from fixwright.sandbox.views import Confined, Direct, View
@@ -61,10 +61,11 @@ class Sandbox:
         loose: Callable[[], Sequence[str]],
         read_only: Sequence[Path] = (),
         extra_paths: Sequence[str] = (),
+        before_command: BeforeCommand = lambda command, tree: None,
     ) -> None:
         self._mode, self._environ, self._read_only = mode, dict(environ), read_only
         self._workspace, self._scratch = workspace, real(scratch)
-        self._tools, self._processes = tools, Processes()
+        self._tools, self._processes, self._before_command = tools, Processes(), before_command
         self._provision = None if mode == "off" else Provision(environ, workspace, self._scratch, self._processes)
         extra = [expand(path, environ) or Path(os.path.normpath(workspace / path)) for path in extra_paths]
         self._extra = [path for path in extra if not path.is_relative_to(workspace)]
@@ -172,7 +173,12 @@ class Sandbox:
         return self._installed_from.changed_in(tree)
 
     def shell(self, tree: Path) -> Shell:
-        return Shell(lambda: self._open(tree, self._first), self._shell_environment, self._processes)
+        return Shell(
+            lambda: self._open(tree, self._first),
+            self._shell_environment,
+            self._processes,
+            lambda command: self._before_command(command, tree),
+        )
 
     def added(self, tree: Path) -> list[str]:
         """The entries that the sandbox itself put in `tree` for its latest user: dependencies and mount points."""

@@ -4,10 +4,13 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from fixwright.sandbox.process import Process, Processes, refusal
 from fixwright.sandbox.views import View
 from fixwright.values.process import Ran
+
+BeforeCommand = Callable[[str, Path], None]  # is given a command of the model's, and the tree that it will run in
 
 # The command is a file, so no quote in it can swallow what follows. One that does not parse goes to a subshell, since
 # a syntax error can corrupt bash's parser. Its input is empty, and its output is put back whatever it redirects.
@@ -23,14 +26,20 @@ if "$BASH" -n -O extglob {file} 2>/dev/null; then \\builtin source {file}; else 
 
 class Shell:
     def __init__(
-        self, open_view: Callable[[], View], environment: Callable[[], Mapping[str, str]], processes: Processes
+        self,
+        open_view: Callable[[], View],
+        environment: Callable[[], Mapping[str, str]],
+        processes: Processes,
+        announce: Callable[[str], None],
     ) -> None:
+        self._announce = announce
         self._open_view, self._environment, self._processes = open_view, environment, processes
         self._view: View | None = None
         self._bash: Process | None = None
 
     def run(self, command: str, seconds: float) -> Ran:
         """After `exit` or the time limit, the next command gets a new bash over the same files."""
+        self._announce(command)
         try:
             self._view = view = self._view or self._open_view()
             mark = os.urandom(16).hex()
