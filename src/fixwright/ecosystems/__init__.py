@@ -23,6 +23,7 @@ MODULES = (
     "c",
     "ruby",
     "dotnet",
+    "php",
 )
 
 
