@@ -19,7 +19,7 @@ inputs:
   verify:
     description: "The check: a script that exits 0 when all is well. It runs under `bash -eo pipefail`. Blank takes CI's test and lint steps, and `none` takes nothing."
   setup:
-    description: "Installs dependencies. It runs once, sandboxed but online, before any of our commits."
+    description: "Installs dependencies. It runs sandboxed but online, before any of our commits."
   shell:
     description: "`false` leaves the model only the file tools. Checks still run. Default: `true`."
   model:

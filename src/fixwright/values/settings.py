@@ -42,7 +42,7 @@ class Settings:
         "Blank takes CI's test and lint steps, and `none` takes nothing.",
     )
     setup: str = _option(
-        "", "script", "file", "Installs dependencies. It runs once, sandboxed but online, before any of our commits."
+        "", "script", "file", "Installs dependencies. It runs sandboxed but online, before any of our commits."
     )
     shell: bool = _option(True, "flag", "file", "`false` leaves the model only the file tools. Checks still run.")
     model: str = _option("claude-opus-5-5", "text", "task", "The model, by the provider's name for it.")

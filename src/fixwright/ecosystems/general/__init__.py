@@ -3,9 +3,8 @@
 import shlex
 
 from fixwright.ecosystems.actions import pip_lint, pip_tool, unless_present, words
-from fixwright.ecosystems.base import ActionCall, ActionSteps, Ecosystem, KnownAction, Manifest, Rewrite, Sign
+from fixwright.ecosystems.base import ActionCall, ActionSteps, Ecosystem, KnownAction, Rewrite, Sign
 from fixwright.ecosystems.general import docs, source
-from fixwright.ecosystems.manifests import json_entries
 from fixwright.text.logs.cues import FILE, TOTALS, TROUBLE, VERDICT, WRAPPER, Cue
 
 # For the signs of any ecosystem
@@ -59,7 +58,6 @@ _CUES = (
     Cue("gcc, clang, mypy, javac", VERDICT, 2, 8, rf"{FILE}:\d[\d:]*+ (?:- )?(?:fatal )?error\b"),
     Cue("tsc, MSVC", VERDICT, 0, 6, rf"{FILE}\([\d,]++\) ?: (?:fatal )?error "),
     Cue("formatters", VERDICT, 0, 12, r"[Ww]ould reformat:? |Diff in \S|\[warn\] \S++$"),
-    Cue("PHPUnit", VERDICT, 2, 15, r"Failed asserting "),
     Cue(TOTALS, TROUBLE, 2, 1, r"Found \d++ error|FAIL\s", telling=False),
     Cue(WRAPPER, TROUBLE, 8, 1, r"g?make(?:\[\d++\])?: \*\*\*", telling=False),
     Cue("exceptions", TROUBLE, 30, 12, rf"(?:Caused by: |Uncaught |Exception in thread \S++ |){_EXCEPTION}(?::| \[|$)"),
@@ -87,11 +85,10 @@ def _just(_call: ActionCall) -> ActionSteps:
 
 
 ECOSYSTEM = Ecosystem(
-    suffixes="clj m mm swift php pl pm lua r jl dart ex exs erl hs ml zig nim sh bash ps1 sql tf sol",
+    suffixes="clj m mm swift pl pm lua r jl dart ex exs erl hs ml zig nim sh bash ps1 sql tf sol",
     folder_modules="main",
     definition_keywords="class defp enum function interface module protocol struct sub type",
     generated_paths=(r"(?:^|/)(?:dist|vendor|third_party)/", r"\.pb\.", r"[._]generated\."),
-    manifests=(Manifest("composer.json", json_entries, "composer update"),),
     dependency_files="""
         *.lock *.lockfile *-lock.json *-lock.yaml *.lock.json .gitmodules mix.exs pubspec.yaml Package.swift
         Package.resolved Podfile
@@ -119,12 +116,12 @@ ECOSYSTEM = Ecosystem(
     ),
     installs=(
         r"git submodule|(?:curl|wget) .*https://",
-        r"composer (?:install|update|config|env|create)\b|mix deps\.get|(?:dart|flutter) pub get",
+        r"mix deps\.get|(?:dart|flutter) pub get",
     ),
-    checks=(r"(?:shellcheck|phpunit)\b|git diff",),
+    checks=(r"shellcheck\b|git diff",),
     builds=(r"make(?: -\S++| \d++)*+$|protoc\b|swift (?:build|generate)",),
     wrappers=(r"(?:sudo|env|xvfb-run)(?: -\S++)*+ ", r"timeout \d\S*+ "),
-    task_runners=(r"(?:make|just|task|composer(?: run)?)(?: -\S++)*+ ",),
+    task_runners=(r"(?:make|just|task)(?: -\S++)*+ ",),
     interpreters=(r"(?:ba)?sh ",),
     actions=(
         pip_lint("crate-ci/typos", "typos", _typos),
@@ -138,7 +135,7 @@ ECOSYSTEM = Ecosystem(
         Rewrite(r"^ln -s ", "ln -sfn "),
     ),
     signs=_SIGNS,
-    programs=("make", "php", "-.+", "/.+"),
+    programs=("make", "-.+", "/.+"),
     failed_assertions=(r"AssertionError\b|assert |assertion .{0,40}failed",),
     errors=(r"[\w.]{0,80}(?:Error|Exception)\b|error\b|FAIL",),
     quotations=(r">|\d++ ?\||[-+] |(?:assert|AssertionError|Expected|Received)\b",),

@@ -62,20 +62,12 @@ YAML = DocRules(
     directives=r"(?:zizmor|yaml-language-server) ?:|yamllint (?:dis|en)able|shellcheck [\w-]+=",
     code_comments=r"\{[{%]|\A#(?:@|cloud-config)|\A# ?@package",
 )
-PHP = DocRules(
-    ".php",
-    lexers.php(),
-    Spacing.FREE,
-    directives=r"phpcs ?:",
-    code_comments=r"@[A-Z]\w*+[(\\]|@(?:dataProvider|depends|test|phpstan-ignore|psalm-suppress|codeCoverageIgnore\w*)\b",
-)
 _STYLELINT = r"stylelint-(?:dis|en)able"
 
 DOC_RULES = (
     SHELL,
     MAKE,
     YAML,
-    PHP,
     DocRules(".kt .kts", lexers.KOTLIN, Spacing.LINES, directives=r"ktlint-(?:dis|en)able"),
     DocRules(".scala", lexers.SCALA, code_comments=r"\A//>"),
     DocRules(".swift", lexers.SWIFT, directives=r"swift(?:lint|format|-tools-version) ?:"),

@@ -57,11 +57,11 @@ ANY = Language(
 
 BRACES = Language(
     name="braces",
-    suffixes=(".cs", ".swift", ".php", ".dart", ".zig"),
+    suffixes=(".cs", ".swift", ".dart", ".zig"),
     patterns=(BRACED_IF, _TABLE),
-    test_paths=r"\w(?:Tests?|TestCase|(?<![A-Z])IT)\.(?:cs|swift|php)$",
-    comment_markers=(Marker(LINTER, r"^\W++(?:swiftlint:disable|@phpstan-ignore|phpcs:(?:ignore|disable))"),),
-    test_markers=(Marker(SKIPS, r"\[Ignore\b|\(Skip ?=|\bmarkTestSkipped\b|\bXCTSkip", Harmless.NOWHERE),),
+    test_paths=r"\w(?:Tests?|TestCase|(?<![A-Z])IT)\.(?:cs|swift)$",
+    comment_markers=(Marker(LINTER, r"^\W++swiftlint:disable"),),
+    test_markers=(Marker(SKIPS, r"\[Ignore\b|\(Skip ?=|\bXCTSkip", Harmless.NOWHERE),),
 )
 
 SCRIPT = Language(
