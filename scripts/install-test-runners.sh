@@ -50,9 +50,9 @@ go_cache() {
   GOCACHE="$tools/go-cache" CGO_ENABLED=0 "$tools/conda/bin/go" test >/dev/null
 }
 
-# Maven's plugins and JUnit, for use offline. Where Debian's packages cannot be had, those tests skip.
-java() {
-  local install=(apt-get install -qqy --no-install-recommends maven junit4 libsurefire-java
+# PHPUnit, and Maven's plugins and JUnit for use offline. Where Debian's packages cannot be had, those tests skip.
+debian() {
+  local install=(apt-get install -qqy --no-install-recommends phpunit maven junit4 libsurefire-java
     libmaven-compiler-plugin-java libmaven-resources-plugin-java)
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
   [ "$(id -u)" = 0 ] || as_root=(sudo -n "${as_root[@]}")
@@ -64,6 +64,6 @@ once python
 once lockers
 once conda_forge
 (once go_cache)
-if [ ! -d /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin ]; then
-  java >/dev/null 2>&1 || echo "Debian's Java packages could not be installed: the Maven and Gradle tests will skip." >&2
+if [ ! -d /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin ] || ! command -v phpunit >/dev/null; then
+  debian >/dev/null 2>&1 || echo "Debian's packages could not be installed: the Java and PHP tests will skip." >&2
 fi
