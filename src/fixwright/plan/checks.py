@@ -37,12 +37,7 @@ def checks_for(plan: Plan, setup_is_input: bool, api: Api, remote: Remote) -> Ch
     unasked = _not_among(unasked, asked_for)
     steps = [*asked_for, *unasked]
 
-    from_ci = [*state.setup, *(step for job in usual for step in job.setup)]
-    if setup_is_input:  # the config file's `setup` is written for `verify`, and may lack the failed step's tools
-        from_ci = [step for step in from_ci if step.tools]
-    if plan.request.source == "terminal" and settings.sandbox == "off":
-        log.debug("CI's setup is left out: with no sandbox it would install things on this person's machine")
-        from_ci = []
+    from_ci = _setup_of_ci(plan, [*state.setup, *(step for job in usual for step in job.setup)], setup_is_input)
     toolchains = [failure.toolchain for failure in failures] + [job.toolchain for job in usual]
     return Checks(
         steps=tuple(steps),
@@ -54,6 +49,16 @@ def checks_for(plan: Plan, setup_is_input: bool, api: Api, remote: Remote) -> Ch
         history=deepest(state.history, *(job.history for job in usual)),
         from_ci=frozenset(step.identity for step in unasked),
     )
+
+
+def _setup_of_ci(plan: Plan, steps: list[Step], setup_is_input: bool) -> list[Step]:
+    """Those of CI's steps that are run."""
+    if plan.request.source == "terminal" and plan.settings.sandbox == "off":
+        log.debug("CI's setup is left out: with no sandbox it would install things on this person's machine")
+        return []
+    if setup_is_input:  # the config file's `setup` is written for `verify`, and may lack the failed step's tools
+        return [step for step in steps if step.tools]
+    return steps
 
 
 def _usual_jobs(plan: Plan, api: Api, remote: Remote) -> list["UsualJob"]:
@@ -94,12 +99,12 @@ def _setup_for(checks: Sequence[Step], persons: list[Step], from_ci: list[Step])
     needs_its_own = any(not check.job for check in checks) and changes_language
     setup = list(persons) if needs_its_own or not jobs else []  # `verify` keeps the toolchain that it was written for
     for job in jobs:
-        own = [step for step in from_ci if step.job == job]
-        if persons:
-            own = [
-                *(step for step in own if step.tools),
-                *(replace(step, job=job) for step in persons),
-                *(step for step in own if not step.tools),
-            ]
-        setup += own
+        setup += _with_persons([step for step in from_ci if step.job == job], persons, job)
     return setup
+
+
+def _with_persons(own: list[Step], persons: list[Step], job: str) -> list[Step]:
+    if not persons:
+        return own
+    languages, installations = [step for step in own if step.tools], [step for step in own if not step.tools]
+    return [*languages, *(replace(step, job=job) for step in persons), *installations]

@@ -37,6 +37,10 @@ class TargetFinder:
             raise Failure(f"This commit is not on `{request.base}` on GitHub. Push it first.")
         if settings.publish == "commit" and not ours:
             return self._their_branch(request)
+        return self._pull_request(request, settings, ours, catch_up)
+
+    def _pull_request(self, request: Request, settings: Settings, ours: State | None, catch_up: bool | None) -> Target:
+        """Go on from our open one, or start another."""
         target, found = self._our_branch(request, settings, ours)
         state, last = target.state, found[0] if found else None
         ended = last if last and not target.pull and last.number > state.after_pull else None

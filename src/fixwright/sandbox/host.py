@@ -55,27 +55,16 @@ class Host:
         self._seen: set[Path] = set()
 
         caches = self._showable(self._expand(tools.caches))
-        found = [*self._expand(tools.toolchains), *self._expand(f"${name}" for name in tables.CERTIFICATES)]
         path = self._expand(search_path(environ))
-        for entry in dict.fromkeys(map(real, path)):
-            found += self._linked_programs(entry)
-        for entry in path:
-            found += [*self._installation(entry), *self._installation(real(entry))]
         virtualenvs = [*virtualenvs, *self._expand(("$VIRTUAL_ENV", "$UV_PROJECT_ENVIRONMENT"))]
         virtualenvs += [entry.parent for entry in path if os.path.exists(entry.parent / "pyvenv.cfg")]
-        for virtualenv in virtualenvs:
-            found += [real(virtualenv), *self._interpreter(virtualenv)]
+        found = self._installations(tools, path, virtualenvs)
         toolchains = self._showable(found)
 
         self.shown = outermost([*caches, *toolchains])
         self.caches = {*caches, *virtualenvs, *map(real, virtualenvs)}.intersection(self.shown)
         self.masked = dict(self._masks([*found, *toolchains, Path("/usr")]))
-        # Caches that a variable names and no tool has made yet
-        self.unmade = [
-            cache
-            for cache in outermost(self._expand(tools.caches))
-            if not (os.path.lexists(cache) or self._private(cache) or within(cache, [*self.system, *self.shown]))
-        ]
+        self.unmade = self._unmade_caches(tools)
         # Folders in which any step of a hosted runner may put things: those that are shown, and those that start empty
         self.open_to_all = [path for path in self._expand(tables.OPEN_TO_ALL) if os.access(path, os.W_OK)]
         self.blank = [
@@ -83,8 +72,29 @@ class Host:
             for path in self._expand(tables.BLANK)
             if os.access(path, os.W_OK) and not within(path, [*self._closed, *self.system, *self.shown])
         ]
-        # Installations that the job's own steps could add packages to
-        self.extensible = {
+        self.extensible = self._extensible(path, toolchains)
+
+    def _installations(self, tools: ToolAccess, path: Sequence[Path], virtualenvs: Sequence[Path]) -> list[Path]:
+        found = [*self._expand(tools.toolchains), *self._expand(f"${name}" for name in tables.CERTIFICATES)]
+        for entry in dict.fromkeys(map(real, path)):
+            found += self._linked_programs(entry)
+        for entry in path:
+            found += [*self._installation(entry), *self._installation(real(entry))]
+        for virtualenv in virtualenvs:
+            found += [real(virtualenv), *self._interpreter(virtualenv)]
+        return found
+
+    def _unmade_caches(self, tools: ToolAccess) -> list[Path]:
+        """Those that a variable names and no tool has made yet."""
+        return [
+            cache
+            for cache in outermost(self._expand(tools.caches))
+            if not (os.path.lexists(cache) or self._private(cache) or within(cache, [*self.system, *self.shown]))
+        ]
+
+    def _extensible(self, path: Sequence[Path], toolchains: Sequence[Path]) -> set[Path]:
+        """Installations that the job's own steps could add packages to."""
+        return {
             entry.parent
             for entry in map(real, path)
             if entry.parent in toolchains and not within(entry, self.system) and os.access(entry, os.W_OK)

@@ -19,6 +19,20 @@ def fresh(parent: Path) -> Path:
     return folder
 
 
+def _home(environ: Mapping[str, str], workspace: Path) -> Path:
+    home = expand("~", environ)
+    if home and home != home.parent and os.path.isdir(home) and not within(home, [workspace]):
+        return home
+    return Path("/home/sandbox")
+
+
+def _shown(host: Host, public: Sequence[Path]) -> list[Path]:
+    """A folder that is open to all, inside another user's, is mounted by itself so that setup can write there."""
+    shown = [path for path in host.shown if not within(path, public)]
+    foreign = [path for path in shown if not _is_ours(path)]
+    return shown + [path for path in host.open_to_all if path not in shown and within(path, foreign)]
+
+
 class Layer:
     def __init__(
         self,
@@ -32,44 +46,45 @@ class Layer:
     ) -> None:
         self.bubblewrap, self._host, self._cancelled = bubblewrap, host, cancelled
         self._root = Path(tempfile.mkdtemp(prefix="layer-", dir=scratch))
-        home = expand("~", environ)
-        usable = home and home != home.parent and os.path.isdir(home) and not within(home, [workspace])
-        self.home = home if home and usable else Path("/home/sandbox")
+        self.home = _home(environ, workspace)
         # Where a toolchain is read-only, pip falls back to ~/.local by itself, and npm has to be told.
         self._npm = self.home / ".npm-global"
         self.variables = {"HOME": str(self.home), "RUNNER_TEMP": str(TEMP), "NPM_CONFIG_PREFIX": str(self._npm)}
-        unmade = [cache for cache in host.unmade if not within(cache, (TEMP, self.home))]
-        self._private = {at: fresh(self._root) for at in (TEMP, self.home, *unmade, *host.blank)}
-        for name, text in tables.HOME_FILES.items():
-            file = self._private[self.home] / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text.format(home=self.home))
+        self._private = self._private_folders(environ, scratch)
         self._extensible = set(host.extensible)
         self._uppers: dict[Path, Path] = {}
         self._copies: dict[Path, Path] = {}
         self._written = False
         self._mount_points = _mount_points()
 
-        etc = self._root / "etc"
-        make_etc(etc, environ.get("USER") or ("runner" if os.getuid() else "root"), self.home)
         public = [Path("/etc", name) for name in tables.ETC_MOUNTED]
-        self._fixed = [Mount(Path("/etc"), etc, writable=True), *(Mount(path, path) for path in public)]
-        self._shown = [path for path in host.shown if not within(path, public)]
-        foreign = [path for path in self._shown if not _is_ours(path)]
-        self._shown += [path for path in host.open_to_all if path not in self._shown and within(path, foreign)]
+        self._shown = _shown(host, public)
         extra = [form for path in extra for form in (path, real(path)) if os.path.exists(path)]
-        self._fixed += [
-            Mount(path, real(path))
-            for path in outermost(extra)
-            if not within(path, [*host.system, *self._shown, *public, workspace])
-        ]
+        covered = [*host.system, *self._shown, *public, workspace]
+        self._fixed = [self._etc(environ), *(Mount(path, path) for path in public)]
+        self._fixed += [Mount(path, real(path)) for path in outermost(extra) if not within(path, covered)]
         self._masked = {path: text for path, text in host.masked.items() if path not in extra}
         self._masks = [Mount(path, self._root / f"mask-{index}") for index, path in enumerate(self._masked)]
         for mask in self._masks:
             mask.source.write_text(self._masked[mask.at])
+
+    def _private_folders(self, environ: Mapping[str, str], scratch: Path) -> dict[Path, Path]:
+        """Those that start empty, but for our own files in the home, by where the sandbox sees them."""
+        unmade = [cache for cache in self._host.unmade if not within(cache, (TEMP, self.home))]
+        private = {at: fresh(self._root) for at in (TEMP, self.home, *unmade, *self._host.blank)}
+        for name, text in tables.HOME_FILES.items():
+            file = private[self.home] / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text.format(home=self.home))
         for temp in (expand("$RUNNER_TEMP", environ), scratch):  # a runner may be installed under /usr
-            if temp and within(real(temp), host.system):
-                self._private[real(temp)] = fresh(self._root)
+            if temp and within(real(temp), self._host.system):
+                private[real(temp)] = fresh(self._root)
+        return private
+
+    def _etc(self, environ: Mapping[str, str]) -> Mount:
+        folder = self._root / "etc"
+        make_etc(folder, environ.get("USER") or ("runner" if os.getuid() else "root"), self.home)
+        return Mount(Path("/etc"), folder, writable=True)
 
     def with_user_programs(self, exported: Sequence[str], path: Sequence[str]) -> list[str]:
         """PATH with the folders of programs that setup installs for the user. A newer npm must beat its Node's own."""

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fixwright.ecosystems.lockers import projects
-from fixwright.ecosystems.lockers.base import CannotInstall, Order
+from fixwright.ecosystems.lockers.base import CannotInstall, LockRequest
 from fixwright.ecosystems.lockers.groups import groups_in_use
 from fixwright.ecosystems.lockers.pins import pinned_back
 from fixwright.work.relocking import vetting
@@ -85,7 +85,7 @@ def test_the_name_that_is_looked_up(after, name):
 def test_only_the_lists_that_setup_installs_count(setup, used):
     files = {"requirements.txt": "a", "requirements-dev.txt": "-r requirements.txt\nb"}
     both = project({**files, "pyproject.toml": '[project]\ndependencies = ["a"]\noptional-dependencies.test = ["b"]'})
-    assert groups_in_use(Order(both, both, setup, "pytest", {"installed": "a"})) == used
+    assert groups_in_use(LockRequest(both, both, setup, "pytest", {"installed": "a"})) == used
 
 
 def test_a_strangers_lock_may_name_no_new_host():

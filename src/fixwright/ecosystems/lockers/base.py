@@ -97,7 +97,7 @@ class LockedProject:
 
 
 @dataclass(frozen=True)
-class Order:
+class LockRequest:
     """One relock or installation."""
 
     project: LockedProject
@@ -122,19 +122,19 @@ class Locker(Protocol):
 
     def locked(self, text: str) -> Locked: ...
 
-    def survey(self, order: Order) -> str:
+    def survey(self, request: LockRequest) -> str:
         """Runs offline with what setup installed, and writes what the other scripts need to know into `$OUT`."""
 
-    def relock(self, order: Order) -> str:
+    def relock(self, request: LockRequest) -> str:
         """Runs online, and changes no more of the lock than the manifests ask."""
 
-    def without_mirror(self, lock: str, order: Order) -> str:
+    def without_mirror(self, lock: str, request: LockRequest) -> str:
         """The new lock, with the project's own registry in place of the job's."""
 
-    def fetch(self, order: Order) -> str:
+    def fetch(self, request: LockRequest) -> str:
         """Runs online, and fills `$OUT` or `Tooling.installs_into`. It fails if the lock does not fit."""
 
-    def place(self, order: Order) -> str:
+    def place(self, request: LockRequest) -> str:
         """Runs offline in each fresh sandbox, to put what is in `$OUT` where the check looks for it."""
 
 

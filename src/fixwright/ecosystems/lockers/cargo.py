@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from fixwright.ecosystems.lockers.base import Declared, Locked, Order, Requirement, Tooling, flattened
+from fixwright.ecosystems.lockers.base import Declared, Locked, LockRequest, Requirement, Tooling, flattened
 
 TOOL = Tooling(
     name="Cargo",
@@ -39,23 +39,23 @@ def locked(text: str) -> Locked:
     return Locked(packages, frozenset(registries), frozenset(sources - registries), str(lock.get("version", "")))
 
 
-def survey(order: Order) -> str:
+def survey(request: LockRequest) -> str:
     return ""
 
 
-def relock(order: Order) -> str:
+def relock(request: LockRequest) -> str:
     return f"{_ASIDE}cargo update --workspace\n"
 
 
-def without_mirror(lock: str, order: Order) -> str:
+def without_mirror(lock: str, request: LockRequest) -> str:
     return lock  # a replaced source keeps its own name
 
 
-def fetch(order: Order) -> str:
+def fetch(request: LockRequest) -> str:
     return f"{_ASIDE}cargo fetch --locked\n"
 
 
-def place(order: Order) -> str:
+def place(request: LockRequest) -> str:
     target = '"${CARGO_HOME:-$HOME/.cargo}"'
     return f'[ -d "$OUT/cargo/registry" ] || exit 0\nmkdir -p {target}\ncp -R "$OUT/cargo/registry" {target}\n'
 

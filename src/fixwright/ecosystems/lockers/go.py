@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from fixwright.ecosystems.lockers.base import Declared, Locked, Order, Requirement, Tooling
+from fixwright.ecosystems.lockers.base import Declared, Locked, LockRequest, Requirement, Tooling
 
 TOOL = Tooling(
     name="Go",
@@ -41,24 +41,24 @@ def locked(text: str) -> Locked:
     return Locked(frozenset(re.findall(f"(?m)^{_MODULE} ", text)))
 
 
-def survey(order: Order) -> str:
+def survey(request: LockRequest) -> str:
     return ""
 
 
-def relock(order: Order) -> str:
+def relock(request: LockRequest) -> str:
     """`go mod tidy` would need the source. `go get` adds the sums, and the indirect requirements to go.mod."""
-    changed = order.project.requirements - order.before.requirements or order.project.requirements
+    changed = request.project.requirements - request.before.requirements or request.project.requirements
     modules = shlex.join(f"{each.name}@{each.spec}" for each in sorted(changed))
     return f"{_ASIDE}go get {modules}\n" if modules else ""
 
 
-def without_mirror(lock: str, order: Order) -> str:
+def without_mirror(lock: str, request: LockRequest) -> str:
     return lock
 
 
-def fetch(order: Order) -> str:
+def fetch(request: LockRequest) -> str:
     return f"{_ASIDE}go mod download\n"
 
 
-def place(order: Order) -> str:
+def place(request: LockRequest) -> str:
     return 'GOPROXY="file://$OUT/modules/cache/download" GONOPROXY=none GOSUMDB=off go mod download\n'

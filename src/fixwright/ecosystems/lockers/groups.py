@@ -6,7 +6,7 @@ A package that is added to any other list would be missing in CI, so it must be 
 import posixpath
 import re
 
-from fixwright.ecosystems.lockers.base import MAIN, LeftToAPerson, Order
+from fixwright.ecosystems.lockers.base import MAIN, LeftToAPerson, LockRequest
 from fixwright.ecosystems.lockers.pyproject import CONSTRAINTS
 
 _THE_PROJECT = r"""\b(?:uv (?:sync|run)|poetry (?:install|sync))\b|pip3? install\b[^\n;&]* ["']?\./?(?:[\["'\s]|$)"""
@@ -14,34 +14,34 @@ _A_FILE = r"(?: -r|--requirement|pip[ -]sync)[ =]*"
 _DEFAULT_GROUPS = r"(?m)\b(?:uv (?:sync|run)|poetry (?:install|sync))\b(?!.*--(?:no-dev|no-default|without|only))"
 
 
-def groups_in_use(order: Order) -> set[str]:
+def groups_in_use(request: LockRequest) -> set[str]:
     """Raises LeftToAPerson if the change adds to another."""
-    groups = {each.group for each in (*order.before.requirements, *order.project.requirements)} - {CONSTRAINTS}
-    used = {group for group in groups if _is_named(group, order) or _seems_installed(group, order)}
-    for each in sorted(order.project.requirements - order.before.requirements):
+    groups = {each.group for each in (*request.before.requirements, *request.project.requirements)} - {CONSTRAINTS}
+    used = {group for group in groups if _is_named(group, request) or _seems_installed(group, request)}
+    for each in sorted(request.project.requirements - request.before.requirements):
         if each.group in groups - used:
             raise LeftToAPerson(f"Setup does not install `{each.group}`.")
     return used
 
 
-def _is_named(group: str, order: Order) -> bool:
+def _is_named(group: str, request: LockRequest) -> bool:
     kind, _, name = group.partition(" ")
     if kind == "file":
-        return name in _named_files(order)
+        return name in _named_files(request)
     word = rf"\b{re.escape(name)}\b"
     patterns = {
         MAIN: _THE_PROJECT,
         "extra": rf"--all-extras|(?:--extras?|-E)[ =][\"']?{word}|\[[\w, -]*{word}[\w, -]*\]",
         "group": rf"--all-groups|(?:--group|--with|--only)[ =][\w,-]*{word}",
     }
-    scripts = f"{order.setup}\n{order.check}"
+    scripts = f"{request.setup}\n{request.check}"
     return bool(re.search(patterns[kind], scripts) or (group == "group dev" and re.search(_DEFAULT_GROUPS, scripts)))
 
 
-def _named_files(order: Order) -> list[str]:
+def _named_files(request: LockRequest) -> list[str]:
     """The requirements files that setup names, and those that they include."""
-    project = order.project
-    named = re.findall(rf"{_A_FILE}[\"']?([\w./-]+)", order.setup)
+    project = request.project
+    named = re.findall(rf"{_A_FILE}[\"']?([\w./-]+)", request.setup)
     files = [posixpath.normpath(path) for name in named for path in (name, project.path(name))]
     for file in files:  # grows as it is walked
         options = project.declared[file].steering if file in project.declared else ()
@@ -50,11 +50,11 @@ def _named_files(order: Order) -> list[str]:
     return files
 
 
-def _seems_installed(group: str, order: Order) -> bool:
+def _seems_installed(group: str, request: LockRequest) -> bool:
     """For a setup that does not say, such as `make deps`, and for the groups that a tool takes by default."""
-    if group == MAIN and order.survey.get("local"):
+    if group == MAIN and request.survey.get("local"):
         return True
-    if re.search(f"{_THE_PROJECT}|{_A_FILE}", order.setup) and not group.startswith("group "):
+    if re.search(f"{_THE_PROJECT}|{_A_FILE}", request.setup) and not group.startswith("group "):
         return False
-    had = {each.name for each in order.before.requirements if each.group == group and ";" not in each.spec} - {""}
-    return bool(had) and had <= set(order.survey.get("installed", "").split())
+    had = {each.name for each in request.before.requirements if each.group == group and ";" not in each.spec} - {""}
+    return bool(had) and had <= set(request.survey.get("installed", "").split())

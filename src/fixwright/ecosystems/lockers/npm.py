@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fixwright.ecosystems.lockers import package_json
-from fixwright.ecosystems.lockers.base import Locked, Order, Tooling, hosts_of
+from fixwright.ecosystems.lockers.base import Locked, LockRequest, Tooling, hosts_of
 
 TOOL = Tooling(
     name="npm",
@@ -34,45 +34,45 @@ def locked(text: str) -> Locked:
     return Locked(frozenset(packages), hosts_of(_downloads(lock)), frozenset(outside), str(lock["lockfileVersion"]))
 
 
-def survey(order: Order) -> str:
+def survey(request: LockRequest) -> str:
     return package_json.survey("npm") + 'npm config get registry >"$OUT/registry"\n'
 
 
-def relock(order: Order) -> str:
-    flags = f"--package-lock-only --package-lock --lockfile-version={int(order.project.locked.format)}"
-    if not _own_registry(order):
+def relock(request: LockRequest) -> str:
+    flags = f"--package-lock-only --package-lock --lockfile-version={int(request.project.locked.format)}"
+    if not _own_registry(request):
         flags += " --omit-lockfile-registry-resolved"
-    return f"{_preamble(order)}{_npm(order, 'install')} {flags}\n"
+    return f"{_preamble(request)}{_npm(request, 'install')} {flags}\n"
 
 
-def without_mirror(lock: str, order: Order) -> str:
-    return package_json.with_registry(lock, order, _own_registry(order))
+def without_mirror(lock: str, request: LockRequest) -> str:
+    return package_json.with_registry(lock, request, _own_registry(request))
 
 
-def fetch(order: Order) -> str:
+def fetch(request: LockRequest) -> str:
     """`npm ci` itself would throw away what setup's install scripts have built."""
-    frozen = f"{_npm(order, 'ci')} --dry-run >/dev/null\n" if order.project.lock else ""
-    return f"{package_json.QUIET}{frozen}{_npm(order, 'install')} --no-save\n"
+    frozen = f"{_npm(request, 'ci')} --dry-run >/dev/null\n" if request.project.lock else ""
+    return f"{package_json.QUIET}{frozen}{_npm(request, 'install')} --no-save\n"
 
 
-def place(order: Order) -> str:
+def place(request: LockRequest) -> str:
     return ""
 
 
-def _npm(order: Order, command: str) -> str:
-    program = package_json.program(order, "npm", package_json.named_version(order, "npm"))
-    return " ".join([program, command, "--ignore-scripts", *(flag for flag in _KEPT_FLAGS if flag in order.setup)])
+def _npm(request: LockRequest, command: str) -> str:
+    program = package_json.program(request, "npm", package_json.named_version(request, "npm"))
+    return " ".join([program, command, "--ignore-scripts", *(flag for flag in _KEPT_FLAGS if flag in request.setup)])
 
 
-def _preamble(order: Order) -> str:
+def _preamble(request: LockRequest) -> str:
     """From version 11, npm can be told to leave alone the addresses that a new package depends on."""
-    if order.before.locked.outside or not all(each.from_registry for each in order.before.requirements):
+    if request.before.locked.outside or not all(each.from_registry for each in request.before.requirements):
         return package_json.QUIET
     return package_json.QUIET + "export npm_config_allow_git=none npm_config_allow_remote=none\n"
 
 
-def _own_registry(order: Order) -> str:
-    return package_json.registry_of(_downloads(json.loads(order.project.lock)))
+def _own_registry(request: LockRequest) -> str:
+    return package_json.registry_of(_downloads(json.loads(request.project.lock)))
 
 
 def _downloads(lock: dict[str, Any]) -> list[str]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from fixwright.ecosystems.lockers.base import Declared, Order, Requirement, flattened
+from fixwright.ecosystems.lockers.base import Declared, LockRequest, Requirement, flattened
 
 SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _STEERING = ("packageManager", "devEngines", "volta", "workspaces", "pnpm", "installConfig", "dependenciesMeta")
@@ -57,9 +57,9 @@ def split(descriptor: str) -> tuple[str, str]:
     return descriptor[:1] + name, spec
 
 
-def named_version(order: Order, tool: str) -> str:
+def named_version(request: LockRequest, tool: str) -> str:
     """The version that `packageManager` asks for."""
-    manifest = json.loads(order.project.manifests.get(order.project.path("package.json"), "{}"))
+    manifest = json.loads(request.project.manifests.get(request.project.path("package.json"), "{}"))
     found = re.match(rf"{tool}@(\d[\w.-]*)", str(manifest.get("packageManager", "")))
     return found[1] if found else ""
 
@@ -68,9 +68,9 @@ def survey(tool: str) -> str:
     return f'{QUIET}{tool} --version >"$OUT/version" || true\n'
 
 
-def program(order: Order, tool: str, wanted: str, package: str = "") -> str:
+def program(request: LockRequest, tool: str, wanted: str, package: str = "") -> str:
     """The installed tool, if it is of the `wanted` version or major version, and else that one from the registry."""
-    installed = order.survey.get("version", "")
+    installed = request.survey.get("version", "")
     if installed and (not wanted or f"{installed}.".startswith(f"{wanted}.")):
         return tool
     return f"npm exec --yes --prefix /tmp --package={package or tool}@{wanted or 'latest'} -- {tool}"
@@ -88,8 +88,8 @@ def registry_of(addresses: Iterable[str]) -> str:
     return counted.most_common(1)[0][0] if counted else ""
 
 
-def with_registry(lock: str, order: Order, own: str) -> str:
-    for used in order.registries:
-        if own and f'"{used}' not in order.project.lock:
+def with_registry(lock: str, request: LockRequest, own: str) -> str:
+    for used in request.registries:
+        if own and f'"{used}' not in request.project.lock:
             lock = lock.replace(f'"{used}', f'"{own}')
     return lock

@@ -3,7 +3,7 @@
 import re
 
 from fixwright.ecosystems.lockers import pyproject, wheels
-from fixwright.ecosystems.lockers.base import Declared, Locked, Order, Tooling
+from fixwright.ecosystems.lockers.base import Declared, Locked, LockRequest, Tooling
 
 TOOL = Tooling(
     name="pip",
@@ -29,27 +29,27 @@ def locked(text: str) -> Locked:
     return Locked()
 
 
-def survey(order: Order) -> str:
-    return wheels.survey(order)
+def survey(request: LockRequest) -> str:
+    return wheels.survey(request)
 
 
-def relock(order: Order) -> str:
+def relock(request: LockRequest) -> str:
     return ""
 
 
-def without_mirror(lock: str, order: Order) -> str:
+def without_mirror(lock: str, request: LockRequest) -> str:
     return lock
 
 
-def fetch(order: Order) -> str:
+def fetch(request: LockRequest) -> str:
     """What is installed already stays, if it still fits."""
-    project = order.project
+    project = request.project
     options = [line for each in project.declared.values() for line in each.steering if re.match(_INDEX_OPTION, line)]
-    wanted = [f"{each.name} {each.spec}" for each in wheels.in_use(order, project.requirements)]
+    wanted = [f"{each.name} {each.spec}" for each in wheels.in_use(request, project.requirements)]
     limits = [f"{each.name} {each.spec}" for each in project.requirements if each.group == pyproject.CONSTRAINTS]
     files = wheels.written(wheels.WANTED, [*sorted(options), *wanted]) + wheels.written('"$OUT/limits.txt"', limits)
     return files + wheels.with_pip('-c "$OUT/limits.txt"')
 
 
-def place(order: Order) -> str:
-    return wheels.place(order)
+def place(request: LockRequest) -> str:
+    return wheels.place(request)

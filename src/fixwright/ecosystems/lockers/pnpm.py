@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from fixwright.ecosystems.lockers import package_json
-from fixwright.ecosystems.lockers.base import Declared, Locked, Order, Tooling, flattened, hosts_of, numbers
+from fixwright.ecosystems.lockers.base import Declared, Locked, LockRequest, Tooling, flattened, hosts_of, numbers
 
 TOOL = Tooling(
     name="pnpm",
@@ -43,23 +43,23 @@ def locked(text: str) -> Locked:
     return Locked(frozenset(packages), hosts, frozenset(outside), documents[-1]["lockfileVersion"])
 
 
-def survey(order: Order) -> str:
+def survey(request: LockRequest) -> str:
     return package_json.survey("pnpm")
 
 
-def relock(order: Order) -> str:
-    return f"{package_json.QUIET}{_pnpm(order)} install --lockfile-only --no-frozen-lockfile {_FLAGS}\n"
+def relock(request: LockRequest) -> str:
+    return f"{package_json.QUIET}{_pnpm(request)} install --lockfile-only --no-frozen-lockfile {_FLAGS}\n"
 
 
-def without_mirror(lock: str, order: Order) -> str:
+def without_mirror(lock: str, request: LockRequest) -> str:
     return lock  # it names no registry
 
 
-def fetch(order: Order) -> str:
-    return f"{package_json.QUIET}{_pnpm(order)} install --frozen-lockfile {_FLAGS}\n"
+def fetch(request: LockRequest) -> str:
+    return f"{package_json.QUIET}{_pnpm(request)} install --frozen-lockfile {_FLAGS}\n"
 
 
-def place(order: Order) -> str:
+def place(request: LockRequest) -> str:
     return ""
 
 
@@ -73,8 +73,8 @@ def yaml_documents(text: str) -> list[Any]:
         raise ValueError(str(error)) from None
 
 
-def _pnpm(order: Order) -> str:
-    wanted = package_json.named_version(order, "pnpm") or _WRITTEN_BY.get(order.project.locked.format, "")
-    if not wanted and numbers(order.survey.get("version", "")) < (9,):
+def _pnpm(request: LockRequest) -> str:
+    wanted = package_json.named_version(request, "pnpm") or _WRITTEN_BY.get(request.project.locked.format, "")
+    if not wanted and numbers(request.survey.get("version", "")) < (9,):
         wanted = "10"
-    return package_json.program(order, "pnpm", wanted)
+    return package_json.program(request, "pnpm", wanted)

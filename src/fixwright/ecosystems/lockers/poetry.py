@@ -5,7 +5,7 @@ import tomllib
 from typing import Any
 
 from fixwright.ecosystems.lockers import pyproject, wheels
-from fixwright.ecosystems.lockers.base import Locked, Order, Tooling, hosts_of, numbers
+from fixwright.ecosystems.lockers.base import Locked, LockRequest, Tooling, hosts_of, numbers
 from fixwright.ecosystems.lockers.groups import groups_in_use
 
 TOOL = Tooling(
@@ -38,23 +38,23 @@ def locked(text: str) -> Locked:
     return Locked(frozenset(packages), hosts_of(indexes), frozenset(outside), lock["metadata"]["lock-version"])
 
 
-def survey(order: Order) -> str:
-    return f'{wheels.survey(order, _ENVIRONMENT)}poetry --version --no-plugins >"$OUT/version" || true\n'
+def survey(request: LockRequest) -> str:
+    return f'{wheels.survey(request, _ENVIRONMENT)}poetry --version --no-plugins >"$OUT/version" || true\n'
 
 
-def relock(order: Order) -> str:
-    keep = " --no-update" if _wanted_version(order) < (2,) else ""
-    return f"{_preamble(order)}poetry lock --no-plugins{keep}\n"
+def relock(request: LockRequest) -> str:
+    keep = " --no-update" if _wanted_version(request) < (2,) else ""
+    return f"{_preamble(request)}poetry lock --no-plugins{keep}\n"
 
 
-def without_mirror(lock: str, order: Order) -> str:
+def without_mirror(lock: str, request: LockRequest) -> str:
     return lock  # it knows only the sources in pyproject.toml
 
 
-def fetch(order: Order) -> str:
+def fetch(request: LockRequest) -> str:
     """Poetry's own installer starts the environment's interpreter as it goes, so pip fetches what the lock names."""
-    used = groups_in_use(order)
-    packages = list(filter(_is_from_registry, tomllib.loads(order.project.lock).get("package", [])))
+    used = groups_in_use(request)
+    packages = list(filter(_is_from_registry, tomllib.loads(request.project.lock).get("package", [])))
     indexes = sorted({f"--extra-index-url {each['source']['url']}" for each in packages if "source" in each})
     if indexes and all("source" in each for each in packages):
         indexes[0] = indexes[0].replace("--extra-", "--")
@@ -62,8 +62,8 @@ def fetch(order: Order) -> str:
     return wheels.written(wheels.WANTED, [*indexes, *pins]) + wheels.with_pip("--no-deps")
 
 
-def place(order: Order) -> str:
-    return wheels.place(order, _ENVIRONMENT)
+def place(request: LockRequest) -> str:
+    return wheels.place(request, _ENVIRONMENT)
 
 
 def _is_from_registry(package: dict[str, Any]) -> bool:
@@ -88,14 +88,14 @@ def _pin(package: dict[str, Any], used: set[str]) -> str:
     return line
 
 
-def _wanted_version(order: Order) -> tuple[int, ...]:
-    written_by = re.match(r"#.* by Poetry (\S+)", order.project.lock)
-    return numbers(written_by[1] if written_by else order.survey.get("version", ""))
+def _wanted_version(request: LockRequest) -> tuple[int, ...]:
+    written_by = re.match(r"#.* by Poetry (\S+)", request.project.lock)
+    return numbers(written_by[1] if written_by else request.survey.get("version", ""))
 
 
-def _preamble(order: Order) -> str:
-    wanted = _wanted_version(order)
-    if wanted == numbers(order.survey.get("version", "")):
+def _preamble(request: LockRequest) -> str:
+    wanted = _wanted_version(request)
+    if wanted == numbers(request.survey.get("version", "")):
         return _NO_BUILDS
     return (
         f"{wheels.BASE} -I -m venv /tmp/poetry\n"

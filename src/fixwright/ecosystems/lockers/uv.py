@@ -6,7 +6,7 @@ import tomllib
 from collections import Counter
 
 from fixwright.ecosystems.lockers import pyproject, wheels
-from fixwright.ecosystems.lockers.base import LeftToAPerson, Locked, Order, Tooling, hosts_of, numbers
+from fixwright.ecosystems.lockers.base import LeftToAPerson, Locked, LockRequest, Tooling, hosts_of, numbers
 from fixwright.ecosystems.lockers.groups import groups_in_use
 
 _OUT_OF_DATE = "The lockfile at `uv.lock` needs to be updated"
@@ -40,61 +40,63 @@ def locked(text: str) -> Locked:
     return Locked(frozenset(packages), hosts_of(downloads), frozenset(outside), version)
 
 
-def survey(order: Order) -> str:
-    if any("project.dynamic" in line and "dependencies" in line for line in order.project.steering):
+def survey(request: LockRequest) -> str:
+    if any("project.dynamic" in line and "dependencies" in line for line in request.project.steering):
         raise LeftToAPerson(_NEEDS_BACKEND)
-    return f'{wheels.survey(order)}uv --version >"$OUT/version" || true\n'
+    return f'{wheels.survey(request)}uv --version >"$OUT/version" || true\n'
 
 
-def relock(order: Order) -> str:
-    return f"{_preamble(order)}{_static_versions(order)}{_LOCK}{_WITHOUT_STAND_IN}"
+def relock(request: LockRequest) -> str:
+    return f"{_preamble(request)}{_static_versions(request)}{_LOCK}{_WITHOUT_STAND_IN}"
 
 
-def without_mirror(lock: str, order: Order) -> str:
+def without_mirror(lock: str, request: LockRequest) -> str:
     return lock  # its downloads cannot be told from a mirror's, so no mirror is used
 
 
-def fetch(order: Order) -> str:
-    groups = [group.split(" ", 1) for group in sorted(groups_in_use(order)) if " " in group]
-    present = {each.group for each in order.project.requirements}
+def fetch(request: LockRequest) -> str:
+    groups = [group.split(" ", 1) for group in sorted(groups_in_use(request)) if " " in group]
+    present = {each.group for each in request.project.requirements}
     chosen = [f"--{kind}={name}" for kind, name in groups if f"{kind} {name}" in present]
     if "group dev" in present and "--group=dev" not in chosen:
         chosen.append("--no-dev")
     export = f"uv export --locked --no-build --python {wheels.BASE} --all-packages {shlex.join(chosen)}"
     pins = f"{export} | awk '{_PINS}' >{wheels.WANTED}\n"
-    static = _static_versions(order)
+    static = _static_versions(request)
     if static:  # `--locked` would object to the stand-in, so the lock is made again and compared
         same = f'diff -q --strip-trailing-cr uv.lock "$OUT/given" || {{ echo {shlex.quote(_OUT_OF_DATE)}; exit 1; }}\n'
         pins = f'{static}cp uv.lock "$OUT/given"\n{_LOCK}{pins}{_WITHOUT_STAND_IN}{same}'
-    return f"{_preamble(order)}{pins}{wheels.UV_INSTALL} --no-deps\n"
+    return f"{_preamble(request)}{pins}{wheels.UV_INSTALL} --no-deps\n"
 
 
-def place(order: Order) -> str:
-    return wheels.place(order)
+def place(request: LockRequest) -> str:
+    return wheels.place(request)
 
 
-def _preamble(order: Order) -> str:
-    return f"unset UV_FROZEN UV_LOCKED\nexport UV_PYTHON_DOWNLOADS=never\n{_right_version(order)}{_own_index(order)}"
+def _preamble(request: LockRequest) -> str:
+    return (
+        f"unset UV_FROZEN UV_LOCKED\nexport UV_PYTHON_DOWNLOADS=never\n{_right_version(request)}{_own_index(request)}"
+    )
 
 
-def _static_versions(order: Order) -> str:
+def _static_versions(request: LockRequest) -> str:
     """Rewrites the staged manifests. A lock leaves a dynamic version out, but for the first format."""
     script = ""
-    for path, text in order.project.manifests.items():
+    for path, text in request.project.manifests.items():
         dynamic = tomllib.loads(text).get("project", {}).get("dynamic", [])
         if {"version", "requires-python"}.isdisjoint(dynamic):
             continue
         static = re.sub(r"(?m)^ *dynamic *= *\[[^\]]*\]", _STAND_IN, text, count=1)
-        is_old = order.project.locked.format == "1.0"
+        is_old = request.project.locked.format == "1.0"
         if is_old or "requires-python" in dynamic or "dynamic" in tomllib.loads(static)["project"]:
             raise LeftToAPerson(_NEEDS_BACKEND)
         script += wheels.written(f'"$GITHUB_WORKSPACE"/{shlex.quote(path)}', [static])
     return script
 
 
-def _right_version(order: Order) -> str:
-    installed = numbers(order.survey.get("version", ""))
-    first, last = _WRITTEN_BY.get(order.project.locked.format, ((0,), ()))
+def _right_version(request: LockRequest) -> str:
+    installed = numbers(request.survey.get("version", ""))
+    first, last = _WRITTEN_BY.get(request.project.locked.format, ((0,), ()))
     if installed and (not last or first <= installed <= last):
         return ""
     wanted = f"uv=={'.'.join(map(str, last))}" if last else "uv"
@@ -102,11 +104,11 @@ def _right_version(order: Order) -> str:
     return f"{installer} --only-binary :all: --target /tmp/uv {wanted}\nPATH=/tmp/uv/bin:$PATH\n"
 
 
-def _own_index(order: Order) -> str:
+def _own_index(request: LockRequest) -> str:
     """The job's index is used only if the lock names it. Else the lock's own is, unless the settings give that."""
-    packages = tomllib.loads(order.project.lock).get("package", [])
+    packages = tomllib.loads(request.project.lock).get("package", [])
     counted = Counter(each["source"]["registry"] for each in packages if "registry" in each["source"])
-    settings = " ".join(order.project.steering)
+    settings = " ".join(request.project.steering)
     unnamed = [index for index, _ in counted.most_common() if index.rstrip("/") not in settings]
     script = (
         "for name in UV_DEFAULT_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_INDEX; do\n"

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from fixwright.ecosystems.lockers.base import LeftToAPerson, Order, Requirement
+from fixwright.ecosystems.lockers.base import LeftToAPerson, LockRequest, Requirement
 from fixwright.ecosystems.lockers.groups import groups_in_use
 
 _INSIDE = Path(__file__).with_name("inside")
@@ -19,24 +19,24 @@ PIP = f'{BASE} -I -S "$OUT/with_pip.py"'
 UV_INSTALL = f'uv pip install --python {BASE} --target "$OUT/site" --no-build -r {WANTED}'
 
 
-def survey(order: Order, ask: str = "") -> str:
+def survey(request: LockRequest, ask: str = "") -> str:
     """`ask` is a command that prints the folder of the project's environment."""
-    manager = re.search(_OWN_ENVIRONMENTS, order.check)
+    manager = re.search(_OWN_ENVIRONMENTS, request.check)
     if manager:
         raise LeftToAPerson(f"The check runs in environments that {manager[1]} makes, which cannot be updated here.")
     scripts = [written(f'"$OUT/{file.name}"', [file.read_text()]) for file in sorted(_INSIDE.glob("*.py"))]
-    return f'{"".join(scripts)}{_find_python(order, ask)}"$python" "$OUT/environment.py" survey\n'
+    return f'{"".join(scripts)}{_find_python(request, ask)}"$python" "$OUT/environment.py" survey\n'
 
 
-def place(order: Order, ask: str = "") -> str:
-    kept = {each.name for each in in_use(order, order.project.requirements)}
-    dropped = {each.name for each in in_use(order, order.before.requirements)} - kept
+def place(request: LockRequest, ask: str = "") -> str:
+    kept = {each.name for each in in_use(request, request.project.requirements)}
+    dropped = {each.name for each in in_use(request, request.before.requirements)} - kept
     names = shlex.join([" ".join(sorted(dropped)), " ".join(sorted(kept))])
-    return f'{_find_python(order, ask)}"$python" "$OUT/environment.py" place {names}\n'
+    return f'{_find_python(request, ask)}"$python" "$OUT/environment.py" place {names}\n'
 
 
-def in_use(order: Order, requirements: Iterable[Requirement]) -> list[Requirement]:
-    used = groups_in_use(order)
+def in_use(request: LockRequest, requirements: Iterable[Requirement]) -> list[Requirement]:
+    used = groups_in_use(request)
     return sorted(each for each in requirements if each.group in used and each.from_registry)
 
 
@@ -51,9 +51,9 @@ def written(file: str, lines: Iterable[str]) -> str:
     return f"printf '%s\\n' {shlex.quote(text)} >{file}\n"
 
 
-def _find_python(order: Order, ask: str) -> str:
+def _find_python(request: LockRequest, ask: str) -> str:
     """Sets `$python`: from the environment that the check names, the tool's own, or the usual places."""
-    named = re.findall(r"([\w./~-]+)/bin/(?:python|pytest|activate)", order.check)
+    named = re.findall(r"([\w./~-]+)/bin/(?:python|pytest|activate)", request.check)
     named = [re.sub("^~", "$HOME", each) for each in named]
     folders = [*named, *(f"$GITHUB_WORKSPACE/{each}" for each in named)]
     folders += [f"$({ask} 2>/dev/null)"] if ask else []

@@ -3,7 +3,7 @@
 import re
 
 from fixwright.ecosystems.lockers import package_json
-from fixwright.ecosystems.lockers.base import Locked, Order, Tooling, hosts_of, numbers
+from fixwright.ecosystems.lockers.base import Locked, LockRequest, Tooling, hosts_of, numbers
 from fixwright.ecosystems.lockers.pnpm import yaml_documents
 
 TOOL = Tooling(
@@ -25,30 +25,30 @@ def locked(text: str) -> Locked:
     return _later(text) if re.search(r"(?m)^__metadata:", text) else _classic(text)
 
 
-def survey(order: Order) -> str:
+def survey(request: LockRequest) -> str:
     registry = '{ yarn config get registry || true; npm config get registry; } >"$OUT/registry"\n'
-    return package_json.survey("yarn") + (registry if _is_classic(order) else "")
+    return package_json.survey("yarn") + (registry if _is_classic(request) else "")
 
 
-def relock(order: Order) -> str:
-    if not _is_classic(order):
-        return f"{package_json.QUIET}{_LATER}{_yarn(order)} install --no-immutable --mode=update-lockfile\n"
+def relock(request: LockRequest) -> str:
+    if not _is_classic(request):
+        return f"{package_json.QUIET}{_LATER}{_yarn(request)} install --no-immutable --mode=update-lockfile\n"
     # With no address to copy, only the registry of the project's own settings is sure to be no mirror.
-    direct = "" if _own_registry(order) else "unset NPM_CONFIG_REGISTRY npm_config_registry YARN_REGISTRY\n"
-    return f"{package_json.QUIET}{direct}{_yarn(order)} install --ignore-scripts --non-interactive\n"
+    direct = "" if _own_registry(request) else "unset NPM_CONFIG_REGISTRY npm_config_registry YARN_REGISTRY\n"
+    return f"{package_json.QUIET}{direct}{_yarn(request)} install --ignore-scripts --non-interactive\n"
 
 
-def without_mirror(lock: str, order: Order) -> str:
-    return package_json.with_registry(lock, order, _own_registry(order))
+def without_mirror(lock: str, request: LockRequest) -> str:
+    return package_json.with_registry(lock, request, _own_registry(request))
 
 
-def fetch(order: Order) -> str:
-    if _is_classic(order):
-        return f"{package_json.QUIET}{_yarn(order)} install --frozen-lockfile --ignore-scripts --non-interactive\n"
-    return f"{package_json.QUIET}{_LATER}{_yarn(order)} install --immutable --mode=skip-build\n"
+def fetch(request: LockRequest) -> str:
+    if _is_classic(request):
+        return f"{package_json.QUIET}{_yarn(request)} install --frozen-lockfile --ignore-scripts --non-interactive\n"
+    return f"{package_json.QUIET}{_LATER}{_yarn(request)} install --immutable --mode=skip-build\n"
 
 
-def place(order: Order) -> str:
+def place(request: LockRequest) -> str:
     return ""
 
 
@@ -80,16 +80,16 @@ def _downloads(text: str) -> list[str]:
     return re.findall(r"""(?m)^\s+["']?resolved["']?[:\s]+["']?([^"'\s]+)""", text)
 
 
-def _own_registry(order: Order) -> str:
-    return package_json.registry_of(_downloads(order.project.lock))
+def _own_registry(request: LockRequest) -> str:
+    return package_json.registry_of(_downloads(request.project.lock))
 
 
-def _is_classic(order: Order) -> bool:
-    return order.project.locked.format == _CLASSIC
+def _is_classic(request: LockRequest) -> bool:
+    return request.project.locked.format == _CLASSIC
 
 
-def _yarn(order: Order) -> str:
-    wanted = package_json.named_version(order, "yarn") or _WRITTEN_BY.get(order.project.locked.format, "")
-    if not wanted and numbers(order.survey.get("version", "")) < (4,):
+def _yarn(request: LockRequest) -> str:
+    wanted = package_json.named_version(request, "yarn") or _WRITTEN_BY.get(request.project.locked.format, "")
+    if not wanted and numbers(request.survey.get("version", "")) < (4,):
         wanted = "4"
-    return package_json.program(order, "yarn", wanted, "yarn" if _is_classic(order) else "@yarnpkg/cli-dist")
+    return package_json.program(request, "yarn", wanted, "yarn" if _is_classic(request) else "@yarnpkg/cli-dist")

@@ -16,9 +16,9 @@ def objection(change: FileChange, files: StartingFiles) -> str | None:
 
 
 def find_work(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork | Skip:
-    from fixwright.tasks.docs.agenda import find_agenda
+    from fixwright.tasks.docs.backlog import work_for_refresh
 
-    return find_agenda(plan, tree, api, remote)
+    return work_for_refresh(plan, tree, api, remote)
 
 
 TASK = Task(

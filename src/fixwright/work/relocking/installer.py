@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from fixwright.ecosystems.lockers import projects
-from fixwright.ecosystems.lockers.base import CannotInstall, LeftToAPerson, LockedProject, Order
+from fixwright.ecosystems.lockers.base import CannotInstall, LeftToAPerson, LockedProject, LockRequest
 from fixwright.record import Record
 from fixwright.sandbox import Sandbox
 from fixwright.sandbox.updates import Update
@@ -112,8 +112,8 @@ class Installer:
             self._record.add(Command("look-up", name, f"in the project's registry, by {project.locker.TOOL.name}"))
         setup, check = ("\n".join(step.script for step in steps) for steps in (self._checks.setup, self._checks.steps))
         env = {name: value for step in self._checks.setup for name, value in step.env.items()}
-        order, root = Order(project, known[0], setup, check), self.store.new_path("packages")
-        return Staging(order, self._files(project), root, self._sandbox, env, lambda: self._clock.left_for_work / 3)
+        request, root = LockRequest(project, known[0], setup, check), self.store.new_path("packages")
+        return Staging(request, self._files(project), root, self._sandbox, env, lambda: self._clock.left_for_work / 3)
 
     def _known(self, project: LockedProject) -> list[LockedProject]:
         """As it was installed, and as the trusted commit has it. What cannot be read vouches for nothing."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from fixwright.ecosystems.lockers.base import CannotInstall, LeftToAPerson, Order
+from fixwright.ecosystems.lockers.base import CannotInstall, LeftToAPerson, LockRequest
 from fixwright.sandbox import Sandbox, folders
 from fixwright.sandbox.dependencies import Dependency
 from fixwright.sandbox.updates import Update
@@ -33,7 +33,7 @@ class ToolFailed(CannotInstall):
 class Staging:
     def __init__(
         self,
-        order: Order,
+        request: LockRequest,
         files: Mapping[str, bytes],
         root: Path,
         sandbox: Sandbox,
@@ -42,28 +42,28 @@ class Staging:
     ) -> None:
         """`files` are the settings and placeholders. `env` is what the setup's steps were given."""
         self._root, self._sandbox, self._env, self._seconds = root, sandbox, env, seconds
-        self._project, self._locker = order.project, order.project.locker
-        texts = dict(order.project.manifests)
-        if order.project.lock:
-            texts[order.project.lock_path] = order.project.lock
+        self._project, self._locker = request.project, request.project.locker
+        texts = dict(request.project.manifests)
+        if request.project.lock:
+            texts[request.project.lock_path] = request.project.lock
         for path, content in {**files, **{path: text.encode() for path, text in texts.items()}}.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(content)
         (root / OUT).mkdir(parents=True)
         with sandbox.visit(root) as visit:
             self._installed = list(visit.dependencies)
-            self._must_pass(visit.run_offline(self._step(self._locker.survey(order)), seconds(), None))
+            self._must_pass(visit.run_offline(self._step(self._locker.survey(request)), seconds(), None))
         found = {file.name: folders.read(file).strip() for file in (root / OUT).iterdir()}
-        self._order = replace(order, survey=found)
+        self._request = replace(request, survey=found)
 
     def relock(self) -> dict[str, str]:
         """The lock, and each manifest that the tool had to complete."""
-        self._online(self._locker.relock(self._order))
+        self._online(self._locker.relock(self._request))
         project = self._project
-        lock = self._locker.without_mirror(self._read(project.lock_path), self._order)
+        lock = self._locker.without_mirror(self._read(project.lock_path), self._request)
         known = project.lock + self._settings_text()
         if project.locked.packages and any(
-            f'"{each}' in lock and each[:-1] not in known for each in self._order.registries
+            f'"{each}' in lock and each[:-1] not in known for each in self._request.registries
         ):
             raise CannotInstall(f"`{project.lock_path}` would name a registry that only this job uses.")
         manifests = {path: self._read(path) for path in project.manifests if self._locker.TOOL.completes_manifest}
@@ -73,8 +73,8 @@ class Staging:
         """It starts from what setup installed, so that what setup's scripts built is kept."""
         homes = {posixpath.dirname(path) for path in self._project.manifests}
         names = [PurePath(home, name) for home in sorted(homes) for name in self._locker.TOOL.installs_into]
-        script, earlier = self._locker.fetch(self._order), [item for item in self._installed if item.name in names]
-        if names and not earlier and self._locker.TOOL.name.lower() not in self._order.setup:
+        script, earlier = self._locker.fetch(self._request), [item for item in self._installed if item.name in names]
+        if names and not earlier and self._locker.TOOL.name.lower() not in self._request.setup:
             raise LeftToAPerson("Setup does not install this project, so CI may not either.")
         for item in earlier:
             if folders.is_folder(self._root, item.name.parent, create=True):
@@ -85,12 +85,12 @@ class Staging:
         made = [
             Dependency(name, self._root / name, self._root, True) for name in there if folders.kind(self._root / name)
         ]
-        place = self._locker.place(self._order)
+        place = self._locker.place(self._request)
         step = Step(f"OUT={shlex.quote(str(out))}\n{place}", directory=self._project.folder or ".") if place else None
         return Update(tuple(names), tuple(made), out, step)
 
     def _online(self, script: str) -> None:
-        before = self._order.before
+        before = self._request.before
         outside = [each.spec for each in before.requirements if not each.from_registry]
         sources = [*outside, *before.locked.outside, *before.steering]
         uses_git = any(re.search(r"\bgit(?:hub)?\b|#", source) for source in sources)

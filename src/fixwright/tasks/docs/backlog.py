@@ -38,7 +38,7 @@ class News:
 
 
 @dataclass(frozen=True)
-class Agenda:
+class Backlog:
     findings: dict[str, list[Finding]]  # those not offered before, by file
     changed: list[str]  # files whose code changed, or that are gone
     chosen: list[str]  # the files that this run takes on, in order
@@ -47,7 +47,7 @@ class Agenda:
         return self.findings.get(path, [])[:FINDINGS_PER_FILE]
 
 
-def find_agenda(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork | Skip:
+def work_for_refresh(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork | Skip:
     request, target = plan.request, plan.target
     if request.instructions or request.source == "failure":
         return FoundWork()
@@ -65,15 +65,15 @@ def find_agenda(plan: Plan, tree: Tree, api: Api, remote: Remote) -> FoundWork |
     found = survey(tree.root, tree.paths, scope.may_edit, news.diffs.values())
     findings = _unseen(found, progress)
     changed = list(filter(scope.follows, dict.fromkeys([*progress.changed, *news.diffs, *(theirs or ())])))
-    agenda = _choose(findings, changed, _files_in_pull(target, remote.store), surroundings)
-    if rolling and (skip := _nothing_to_do(agenda, news, progress, scope)):
+    backlog = _choose(findings, changed, _files_in_pull(target, remote.store), surroundings)
+    if rolling and (skip := _nothing_to_do(backlog, news, progress, scope)):
         return skip
     # Where no comments are written, the pages are all the documentation that there is.
     check_pages = news.afresh or (bool(found.uncommented) and not progress.commit)
-    text = "\n".join([*_habits(found), *_instructions(agenda, check_pages, news, scope, tree)])
+    text = "\n".join([*_habits(found), *_instructions(backlog, check_pages, news, scope, tree)])
     if not rolling:
         return FoundWork(text)
-    return FoundWork(text, *_progress_after(agenda, found, plan))
+    return FoundWork(text, *_progress_after(backlog, found, plan))
 
 
 def _files_of_their_pull(plan: Plan, api: Api) -> list[str] | None:
@@ -131,7 +131,7 @@ def _choose(
     changed: list[str],
     in_pull: set[str],
     surroundings: Surroundings,
-) -> Agenda:
+) -> Backlog:
     """Wrong text comes first, then changed code, then missing text. Findings that no edit could mend are dropped."""
     wrong = [path for path, found in findings.items() if found[0].kind != "missing"]
     findings, chosen = dict(findings), []
@@ -145,15 +145,15 @@ def _choose(
         if findings.get(path) or path in changed:
             chosen.append(path)
             room -= path not in in_pull
-    return Agenda(findings, changed, chosen)
+    return Backlog(findings, changed, chosen)
 
 
-def _nothing_to_do(agenda: Agenda, news: News, progress: Refresh, scope: RefreshScope) -> Skip | None:
-    if agenda.chosen or progress.pending:
+def _nothing_to_do(backlog: Backlog, news: News, progress: Refresh, scope: RefreshScope) -> Skip | None:
+    if backlog.chosen or progress.pending:
         return None
     if news.afresh or not progress.commit:
         return None if scope.has_files else Skip("There is no documentation among the files that this run may change.")
-    return FULL if agenda.changed or any(agenda.findings.values()) else QUIET
+    return FULL if backlog.changed or any(backlog.findings.values()) else QUIET
 
 
 def _habits(found: Survey) -> list[str]:
@@ -165,17 +165,17 @@ def _habits(found: Survey) -> list[str]:
     return lines + [f"This project does not write doc comments in {name}, so add none." for name in found.uncommented]
 
 
-def _instructions(agenda: Agenda, check_pages: bool, news: News, scope: RefreshScope, tree: Tree) -> list[str]:
+def _instructions(backlog: Backlog, check_pages: bool, news: News, scope: RefreshScope, tree: Tree) -> list[str]:
     lines = []
-    if agenda.chosen:
+    if backlog.chosen:
         lines.append("Work on these first, in this order:" if check_pages else "Work on these alone, in this order:")
-    for path in agenda.chosen:
-        if path in agenda.changed:
+    for path in backlog.chosen:
+        if path in backlog.changed:
             lines.append(f"- {path}: {_what_happened(path, scope, tree)}")
-        lines += [f"- {path}:{finding.line}: {finding.message}" for finding in agenda.offered(path)]
-    if check_pages or not agenda.chosen:
+        lines += [f"- {path}:{finding.line}: {finding.message}" for finding in backlog.offered(path)]
+    if check_pages or not backlog.chosen:
         lines.append(f"Check {scope.pages_in_words} against the code.")
-    shown = [news.diffs[path] for path in agenda.chosen if path in news.diffs]
+    shown = [news.diffs[path] for path in backlog.chosen if path in news.diffs]
     for change in shown:
         lines.append(clip(tree.store.diff([change]).decode(errors="replace"), LONGEST_DIFFS // len(shown)))
     return lines
@@ -189,18 +189,18 @@ def _what_happened(path: str, scope: RefreshScope, tree: Tree) -> str:
     return "the code changed; check what documents it"
 
 
-def _progress_after(agenda: Agenda, found: Survey, plan: Plan) -> tuple[Refresh, Refresh]:
+def _progress_after(backlog: Backlog, found: Survey, plan: Plan) -> tuple[Refresh, Refresh]:
     """If this run finishes, and if it is cut short."""
     target, scope = plan.target, scope_digest(plan.settings)
     before, now = target.state.refresh, target.state.origin
-    offered = [_identity(finding) for path in agenda.chosen for finding in agenda.offered(path)]
-    waiting = tuple(path for path in agenda.changed if path not in agenda.chosen)
-    backlog = bool(waiting) or len(offered) < sum(map(len, agenda.findings.values()))
+    offered = [_identity(finding) for path in backlog.chosen for finding in backlog.offered(path)]
+    waiting = tuple(path for path in backlog.changed if path not in backlog.chosen)
+    has_more = bool(waiting) or len(offered) < sum(map(len, backlog.findings.values()))
     # A finding that is mended on the base is forgotten, so that it is offered if it comes back.
     standing = set(map(_identity, found.findings))
     seen = [old for old in before.seen if target.pull or old in standing]
-    done = Refresh(now, waiting, backlog, (*seen, *offered), scope=scope)
+    done = Refresh(now, waiting, has_more, (*seen, *offered), scope=scope)
     cut_short = Refresh(
-        now, tuple(agenda.changed), True, before.seen, (now, *agenda.chosen, *offered), before.scope or scope
+        now, tuple(backlog.changed), True, before.seen, (now, *backlog.chosen, *offered), before.scope or scope
     )
     return done, cut_short
