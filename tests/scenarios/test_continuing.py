@@ -29,7 +29,8 @@ def test_a_follow_up_gets_the_earlier_summary_and_the_feedback(world):
     world.github.add_comment(8, "plain-wish", "owner")
     second = fix(world, LATER)
     assert all(text in world.claude.first for text in ("summary-one", "inline-wish", "cart.py:2", "plain-wish"))
-    assert f"${float(first['cost_usd']) + float(second['cost_usd']):.3f}" in world.pull["body"]
+    total = float(first["cost_usd"]) + float(second["cost_usd"])  # each is rounded, so the last digit may differ
+    assert any(f"${total + slack:.3f}" in world.pull["body"] for slack in (-0.0001, 0.0001))
 
 
 def test_a_review_brings_all_its_comments(world):
