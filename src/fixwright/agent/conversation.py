@@ -73,18 +73,21 @@ class Conversation:
         self._seen: set[int] = set()
         self._idle = 0
         self._warned: set[str] = set()
-        self._reserve = 0.0
         self._edited = False  # since the last `send`
         self._notes = 0  # progress notes since the last call
         self.words = ""  # the last thing that the model said
         self.pictures_dropped = False
         self.before_request: Callable[[], None] = lambda: None  # may raise, to end the conversation at no cost
+        self.news: Callable[[], str] = lambda: ""  # what the program has learnt since the last turn
+        self.reserve: Callable[[], float] = lambda: 0  # seconds to leave for the check
 
-    def send(self, text: str, pictures: Sequence[Picture] = (), reserve: float = 0) -> Ending:
-        """Work until the model finishes or a limit is reached. `reserve` is time to leave for the check."""
-        self._reserve, self._edited, self._notes = reserve, False, 0
+    def send(self, text: str, pictures: Sequence[Picture] = ()) -> Ending:
+        """Work until the model finishes or a limit is reached."""
+        self._edited, self._notes = False, 0
         self._history.tell(text, pictures)
         while True:
+            if news := self.news():
+                self._history.tell(news)
             answer = self._next()
             ending = answer if isinstance(answer, Ending) else self._follow(answer)
             if ending:
@@ -92,7 +95,7 @@ class Conversation:
 
     @property
     def _seconds(self) -> float:
-        return self._clock.left_for_work - self._reserve
+        return self._clock.left_for_work - self.reserve()
 
     def _next(self) -> Answer | Ending:
         """One turn, asked for again in full after a passing fault."""

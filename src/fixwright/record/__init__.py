@@ -1,6 +1,7 @@
 """The record of a run, as JSON Lines, and its patch. Both are written as the run goes."""
 
 import json
+import threading
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -20,6 +21,7 @@ class Record:
         self.path, self.patch = folder / "record.jsonl", folder / "change.patch"
         self.commands: list[Command] = []
         self._secrets, self._watch = secrets, watch
+        self._lock = threading.RLock()  # the first check runs beside the model's commands
         self.patch.touch()
         self._write("run", format=FORMAT, version=__version__)
 
@@ -32,12 +34,13 @@ class Record:
             self._secrets.redact, (command.name, command.target, command.result, command.output)
         )
         command = Command(name[:40], target, result[:300], command.ok, _ends(output))
-        self.commands.append(command)
-        self._write("command", **asdict(command), **({"diff": _text(diff)} if diff else {}))
-        if diff:
-            with self.patch.open("ab") as patch:
-                patch.write(diff)
-        self._watch(command)
+        with self._lock:
+            self.commands.append(command)
+            self._write("command", **asdict(command), **({"diff": _text(diff)} if diff else {}))
+            if diff:
+                with self.patch.open("ab") as patch:
+                    patch.write(diff)
+            self._watch(command)
 
     def settle(self, tree: str, patch: bytes, **facts: Any) -> None:
         """Note the resulting tree, and replace the running patch with the whole change in one piece."""

@@ -40,6 +40,8 @@ class CheckRuns:
         self._seen: dict[object, ObservedRun] = {}
         self._writes: dict[object, list[FileChange]] = {}
         self._trees: dict[str, str] = {}
+        self._running: Command | None = None  # as the record will have it if it never ends
+        self.abandoned = False
 
     def set_up(self, steps: Sequence[Step], commit: str) -> Ran:
         tree, script = self._plant(commit), "\n".join(step.script.strip() for step in steps)
@@ -71,6 +73,12 @@ class CheckRuns:
             tree.discard()
         return self._seen[key]
 
+    def abandon(self) -> None:
+        """For runs on another thread: the one under way counts as cancelled, and there are no more."""
+        self.abandoned = True
+        if running := self._running:
+            self._record.add(running)
+
     def writes(self, step: Step, commit: str) -> list[FileChange]:
         """What this check did to tracked files, if it failed."""
         return self._writes.get(self._key(step, commit), [])
@@ -100,11 +108,18 @@ class CheckRuns:
 
     @contextmanager
     def _noting_cancellation(self, name: str, script: str) -> Iterator[None]:
+        if self.abandoned:
+            raise Cancelled
+        self._running = cancelled = Command(name, script.strip(), "cancelled", False)
         try:
             yield
         except Cancelled:
-            self._record.add(Command(name, script.strip(), "cancelled", False))
+            self._record.add(cancelled)
             raise
+        finally:
+            self._running = None
+        if self.abandoned:
+            raise Cancelled
 
     def _note(self, name: str, script: str, ran: Ran, when: str) -> None:
         shown = excerpt([ran.output.encode()], 2000) if ran.code != 0 else ""

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from fixwright.values.change import FileChange, Weakening
+from fixwright.values.clock import background
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
 from fixwright.values.proof import PackageFindings, Proof
@@ -37,21 +39,47 @@ class Verifier:
         self._start, self._no_sandbox = origin, ""
         self.baselines: list[Baseline] = []
         self.failed_setup: Ran | None = None
+        self.is_set_up = False
+        self._pending: Future[list[Baseline]] | None = None
         # Is given the two commits, and whether the checks have run on the second.
         self.packages: Callable[[str, str, bool], PackageFindings] = lambda *_: PackageFindings()
 
     def begin(self, start: str) -> None:
         """Set up, and run each check before any edit. `start` is the commit that the model gets."""
+        self.baselines = self._first_runs(start)
+
+    def begin_aside(self, start: str) -> None:
+        """The same on another thread. There are no baselines until `has_begun` has said so."""
+        self._pending = background(partial(self._first_runs, start))
+
+    def has_begun(self, patience: float | None = 0) -> bool:
+        """Waits this many seconds for setup and the first runs, or with None until they end."""
+        if self._pending and not self._runs.abandoned and wait([self._pending], patience).done:
+            self.baselines, self._pending = self._pending.result(), None
+        return not self._pending
+
+    def abandon_first_runs(self) -> None:
+        """If they have not been waited for, no check will judge a change."""
+        if self._pending and not self._runs.abandoned:
+            self._runs.abandon()
+
+    def _first_runs(self, start: str) -> list[Baseline]:
         self._start = start
         if not (self._checks.steps or self._checks.setup):
-            return
+            return []
         self._no_sandbox = self._runs.sandbox.problem() or ""
         if self._no_sandbox:
-            return
+            return []
         if self._checks.setup:
             setup = self._runs.set_up(self._checks.setup, self._origin)
             self.failed_setup = setup if setup.code != 0 else None
-        self.baselines = [self._baseline(step, start) for step in self._checks.steps]
+        self.is_set_up = True
+        return [self._baseline(step, start) for step in self._checks.steps]
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether the first runs were begun aside, and their result has not been taken."""
+        return self._pending is not None
 
     @property
     def seconds(self) -> float:
@@ -78,7 +106,7 @@ class Verifier:
         if not (self._checks.steps or self._checks.unchecked):
             evidence.obstacles.append(NO_CHECK)
         afters: list[ObservedRun | None] = [None for _ in self.baselines]
-        run_checks = run_checks and self._runs.clock.left_for_work > 0
+        run_checks = run_checks and not self._pending and self._runs.clock.left_for_work > 0
         packages = self.packages(self._origin, commit, run_checks)
         evidence.weakenings += packages.pinned_back
         if packages.mended:  # a check that lacked its tools because the install failed has them on this tree
@@ -90,9 +118,9 @@ class Verifier:
             evidence.add(self._from_checks(list(filter(None, afters)), changes, commit))
             paths = self._store.entries(self._origin).keys()
             allow_for_packages(evidence, packages, changes if self.baselines else [], paths)
-        elif self.baselines:
+        elif self.baselines or (self._pending and self._checks.steps):
             evidence.obstacles.append(NOT_RUN)
-            evidence.blinded = not all(baseline.hopeless for baseline in self.baselines)
+            evidence.blinded = bool(self._pending) or not all(baseline.hopeless for baseline in self.baselines)
         if self._checks.stands_in:
             evidence.doubts.append(NOT_THAT_CHECK)
         summaries = []

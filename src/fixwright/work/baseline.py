@@ -9,11 +9,22 @@ from fixwright.verify.verifier import Verifier
 from fixwright.workspace.branches import digest
 
 
-def worth_paying_for(plan: Plan, verifier: Verifier) -> Plan | Skip:
+def comes_before_the_model(plan: Plan) -> bool:
+    """Whether the checks may show that no model is needed. Else they run beside it."""
+    if plan.request.failures or plan.asked_merge or not (plan.checks.steps or plan.checks.setup):
+        return True
+    return _is_about_a_red_check(plan) or task_of(plan.settings).needs_passing_check
+
+
+def _is_about_a_red_check(plan: Plan) -> bool:
     request, settings = plan.request, plan.settings
-    if request.source == "failure" or (request.source == "terminal" and not (settings.prompt or settings.brief)):
+    return request.source == "failure" or (request.source == "terminal" and not (settings.prompt or settings.brief))
+
+
+def worth_paying_for(plan: Plan, verifier: Verifier) -> Plan | Skip:
+    if _is_about_a_red_check(plan):
         return _not_reproduced(plan, verifier) or _with_causes(plan, verifier)
-    if task_of(settings).needs_passing_check:
+    if task_of(plan.settings).needs_passing_check:
         if not plan.checks.steps:
             raise Failure("A refactoring needs a check that passes before and after. Set `verify`.")
         if verifier.obstacles or not all(baseline.passed_at_origin for baseline in verifier.baselines):

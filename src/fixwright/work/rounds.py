@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
 
 from fixwright.agent.budget import Budget
 from fixwright.agent.conversation import Conversation, Ending
@@ -22,12 +21,11 @@ from fixwright.values.plan import Plan
 from fixwright.values.proof import Proof
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
-from fixwright.verify.verifier import Verifier
 from fixwright.work import merging
 from fixwright.work.briefing import feedback
 from fixwright.work.briefing.guidance import FolderGuidance
 from fixwright.work.briefing.prompt import Briefing
-from fixwright.work.relocking import Relocker
+from fixwright.work.first_check import FirstCheck
 from fixwright.work.stopping import StopWatcher
 from fixwright.workspace.tree import Tree
 
@@ -43,15 +41,14 @@ class Rounds:
         plan: Plan,
         tree: Tree,
         sandbox: Sandbox,
-        verifier: Verifier,
-        relocker: Relocker,
+        first_check: FirstCheck,
         record: Record,
         clock: Clock,
         stop: StopWatcher,
     ) -> None:
-        self._plan, self._tree, self._sandbox, self._verifier = plan, tree, sandbox, verifier
+        self._plan, self._tree, self._sandbox, self._first_check = plan, tree, sandbox, first_check
         self._record, self._clock, self._stop, self._task = record, clock, stop, task_of(plan.settings)
-        self._relocker = relocker
+        self._verifier, self._relocker = first_check.verifier, first_check.relocker
         self._judged: tuple[str, Proof] | None = None
         self.words = ""  # the subject and the summary
         self.notes: list[str] = []
@@ -63,6 +60,7 @@ class Rounds:
             with self._stop.interrupting():
                 if self._merges_cleanly() or self._mend_locks() or self._apply_own_fix():
                     return Ending("finished")
+                self._first_check.wait_briefly()
                 return self._with_model(brief(), load_model(), budget, secrets)
         except Cancelled:
             return Ending("cancelled", self._stop.cause if self._stop.stopped_by else "The job was cancelled.")
@@ -87,7 +85,7 @@ class Rounds:
     def _with_model(self, briefing: Briefing, model: Model, budget: Budget, secrets: Secrets) -> Ending:
         self.notes += briefing.notes
         talk = Conversation(model, self._tools(), briefing.system, self._plan.settings, budget, self._clock, secrets)
-        talk.before_request = self._stop.raise_if_stopped
+        talk.before_request, talk.news = self._stop.raise_if_stopped, self._first_check.news
         try:
             return self._converse(talk, briefing)
         finally:
@@ -107,9 +105,7 @@ class Rounds:
 
     def _mend_locks(self) -> bool:
         """A lock that is out of date is mended first, and that may be the whole fix."""
-        if not (self._task.keeps_changes and self._task.can_mend_checks):
-            return False
-        if not self._relocker.mend(self._tree, self._plan.checks.ci_log):
+        if not (self._first_check.has_ended() and self._first_check.mended_locks):
             return False
         if self._asks_for_more() or not (self._plan.request.failures or self._plan.request.source == "failure"):
             return False
@@ -129,7 +125,7 @@ class Rounds:
         """A formatter's own writes may be the whole fix."""
         request = self._plan.request
         steps = [failure.check for failure in request.failures if failure.check]
-        if self._asks_for_more() or len(steps) < len(request.failures):
+        if self._asks_for_more() or not steps or len(steps) < len(request.failures):
             return False
         changes = self._verifier.own_fix(self._tree.start, steps)
         if not changes:
@@ -143,24 +139,29 @@ class Rounds:
         return True
 
     def _tools(self) -> Dispatcher:
-        tools = [editor(self._tree), search(self._tree, self._sandbox), files(self._tree)]
+        tools = [editor(self._tree), search(self._tree, self._sandbox, self._first_check.has_ended), files(self._tree)]
         if self._plan.settings.shell and self._sandbox.expected():
-            prepare = partial(self._relocker.before_command, self._tree)
-            tools.append(shell(self._tree, self._sandbox, self._clock, prepare))
+            tools.append(shell(self._tree, self._sandbox, self._clock, self._before_command))
         folders = FolderGuidance(self._tree.store, self._plan.trusted_commit or self._tree.start)
         return Dispatcher(tools, self._record, folders.for_call)
 
+    def _before_command(self, reopen: Callable[[], None]) -> list[str]:
+        self._first_check.wait()
+        return self._relocker.before_command(self._tree, reopen)
+
     def _converse(self, talk: Conversation, briefing: Briefing) -> Ending:
-        reserve = min(1.5 * self._verifier.seconds, self._clock.left_for_work / 3)
-        ending = self._send_back_faults(talk, talk.send(briefing.text, briefing.pictures, reserve), reserve)
+        most = self._clock.left_for_work / 3
+        talk.reserve = lambda: min(1.5 * self._verifier.seconds, most)
+        ending = self._send_back_faults(talk, talk.send(briefing.text, briefing.pictures))
         self._keep_words(talk)
         complaint = feedback.broken_message_rules(self.words, self._plan.push_rules)
         if complaint and ending.stop == "finished" and not self._is_unchanged():
-            ending = talk.send(complaint, reserve=reserve)
+            ending = talk.send(complaint)
             self.judge()
         return ending
 
-    def _send_back_faults(self, talk: Conversation, ending: Ending, reserve: float) -> Ending:
+    def _send_back_faults(self, talk: Conversation, ending: Ending) -> Ending:
+        self._first_check.wait()
         red_from_the_start = any(baseline.failing for baseline in self._verifier.baselines)
         retries = 0 if red_from_the_start and not self._task.can_mend_checks else RETRIES
         warned, last = False, ""
@@ -178,7 +179,7 @@ class Rounds:
                 return ending
             log.debug("The verdict so far is `%s`, which goes back to the model", proof.verdict)
             self._keep_words(talk)
-            ending, last = talk.send(message, reserve=reserve), snapshot
+            ending, last = talk.send(message), snapshot
 
     def _keep_words(self, talk: Conversation) -> None:
         """A bare "Done." after a retry must not replace the summary."""

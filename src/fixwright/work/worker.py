@@ -21,6 +21,7 @@ from fixwright.work import allowance, merging
 from fixwright.work.baseline import worth_paying_for
 from fixwright.work.briefing.prompt import Briefer
 from fixwright.work.carried import with_carried_changes
+from fixwright.work.first_check import FirstCheck
 from fixwright.work.guard import Guard
 from fixwright.work.habits import Habits
 from fixwright.work.judging import PlannedRuns, judge_moved, verifier_for
@@ -72,7 +73,7 @@ class Worker(ExitStack):
         habits = background(partial(Habits.of, plan, self._remote))
         try:
             with self._stop.interrupting():
-                self._verifier.begin(self._tree.start)
+                self._first_check.start()
                 self._stop.raise_if_stopped()
         except Cancelled:
             if not self._stop.stopped_by:
@@ -133,6 +134,8 @@ class Worker(ExitStack):
         runs = PlannedRuns(store, plant, self._sandbox, self._record, self._clock, secrets)
         self._verifier = verifier_for(plan, start, runs, relocker)
         self._verifier.packages = relocker.findings
+        self._first_check = FirstCheck(plan, self._tree, self._verifier, relocker)
+        self.callback(self._verifier.abandon_first_runs)
         return plan, notes
 
     def _relocker_for(self, plan: Plan, start: str) -> Relocker:
@@ -143,12 +146,11 @@ class Worker(ExitStack):
 
     def _edit(self, plan: Plan, budget: Budget, found: FoundWork, habits: Habits) -> Result:
         tree, secrets = self._tree, self._remote.secrets
-        rounds = Rounds(
-            plan, tree, self._sandbox, self._verifier, self._relocker, self._record, self._clock, self._stop
-        )
+        rounds = Rounds(plan, tree, self._sandbox, self._first_check, self._record, self._clock, self._stop)
         brief = partial(Briefer(plan, tree, habits, self._api, secrets).brief, found, self._verifier)
         ending = rounds.run(brief, self._load_model, budget, secrets)
         self._stop.close()
+        self._verifier.abandon_first_runs()
         self._announce(Outcome("failed", UNDELIVERED, ending.stop, cost_usd=budget.usage.cost_usd))
         edited, proof = rounds.judge(run_checks=False)
         changed = edited != self._store.tree_of(tree.start)

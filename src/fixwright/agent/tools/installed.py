@@ -1,6 +1,7 @@
 """Searching installed dependencies, which exist only in the sandbox's view of a tree."""
 
 import posixpath
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from fixwright.values.errors import Refusal
 from fixwright.values.process import Step
 from fixwright.workspace.tree import Tree
 
+IsSetUp = Callable[[float | None], bool]  # waits that many seconds for setup, or with None until it ends
 SECONDS = 60
 _LINES = 'git -c core.quotePath=false grep --no-index -I -n "$SYNTAX" -e "$PATTERN" -- "$WHERE"'
 _NAMES = 'find . -type f -ipath "./*$PATTERN*" \\( -path "./$WHERE" -o -path "./$WHERE/*" \\) | cut -b3-'
@@ -18,8 +20,8 @@ _NAMES = 'find . -type f -ipath "./*$PATTERN*" \\( -path "./$WHERE" -o -path "./
 class Installed:
     """Each search runs in a fresh sandbox, on a tree that has the repository's folders and none of its files."""
 
-    def __init__(self, tree: Tree, sandbox: Sandbox, most: int, widest: int) -> None:
-        self._tree, self._sandbox = tree, sandbox
+    def __init__(self, tree: Tree, sandbox: Sandbox, is_set_up: IsSetUp, most: int, widest: int) -> None:
+        self._tree, self._sandbox, self.is_set_up = tree, sandbox, is_set_up
         self._bounds = f"cut -b1-{widest} | head -n {most}"
 
     @cached_property
@@ -27,6 +29,7 @@ class Installed:
         """Where the dependencies are. There are none without a sandbox."""
         if not self._sandbox.expected():
             return []
+        self.is_set_up(None)
         self._sandbox.run(Step("true"), self._skeleton, SECONDS)
         return self._sandbox.added(self._skeleton)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from fixwright.agent.tools.base import Arguments, Done, Tool, argument, schema
-from fixwright.agent.tools.installed import Installed
+from fixwright.agent.tools.installed import Installed, IsSetUp
 from fixwright.sandbox import Sandbox
 from fixwright.text.plain import count
 from fixwright.values.errors import Refusal
@@ -33,9 +33,9 @@ class _Query:
         return f":(glob)./{self.where}" if "**" in self.where else f"./{self.where}"
 
 
-def search(tree: Tree, sandbox: Sandbox | None = None) -> Tool:
+def search(tree: Tree, sandbox: Sandbox | None = None, is_set_up: IsSetUp = lambda patience: True) -> Tool:
     """With a `sandbox`, the installed dependencies are searched when nothing in the repository matches."""
-    installed = Installed(tree, sandbox, MOST + 1, WIDEST) if sandbox else None
+    installed = Installed(tree, sandbox, is_set_up, MOST + 1, WIDEST) if sandbox else None
     return Tool(DECLARATION, _describe, lambda arguments: _run(tree, installed, _query(tree, arguments)))
 
 
@@ -53,6 +53,8 @@ def _query(tree: Tree, arguments: Arguments) -> _Query:
 
 def _run(tree: Tree, installed: Installed | None, query: _Query) -> Done:
     found = _names(tree, query) if query.names else _either_way(query, lambda syntax: _lines(tree, syntax, query))
+    if installed and found and not installed.is_set_up(0):
+        return _answer(found, [])
     folders = _in_reach(installed.folders, query.where) if installed else []
     if not installed or not folders:
         return _answer(found, [])

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from fixwright.ecosystems.logs import excerpt
+from fixwright.text.data import as_data
 from fixwright.text.plain import clip, one_line
 from fixwright.values.plan import Plan
+from fixwright.values.process import Step
 from fixwright.verify.baseline import Baseline
 from fixwright.verify.observations import Observation
 from fixwright.verify.running import how_to_run
@@ -13,12 +15,33 @@ from fixwright.verify.verifier import Verifier
 from fixwright.work.briefing.story import Piece
 
 LOG_BYTES, LEAST_BYTES, MOST_NAMED = 20_000, 1500, 60
+STILL_RUNNING = (
+    "The program is still setting up and checking the unchanged code. Read and edit: the shell waits for it."
+)
 
 
-def orders(verifier: Verifier) -> list[str]:
+def orders(plan: Plan, verifier: Verifier) -> list[str]:
+    if verifier.is_pending:
+        return [*_what_runs(plan.checks.steps), STILL_RUNNING]
+    steps = [baseline.step for baseline in verifier.baselines if not baseline.hopeless]
+    return [*_what_runs(steps), *_findings(verifier)]
+
+
+def late_result(plan: Plan, verifier: Verifier) -> str:
+    """What the first request would have held, had the first check ended by then."""
+    data = [as_data(name, text) for name, text in failures(plan, verifier)]
+    is_green = verifier.baselines and all(baseline.passes for baseline in verifier.baselines)
+    opening = "The check passed before your edits." if is_green else "The program's first run has ended."
+    return "\n".join([opening, *data, *_findings(verifier)])
+
+
+def _what_runs(steps: Sequence[Step]) -> list[str]:
+    scripts = clip("\n".join(step.script.strip() for step in steps), 2000)
+    return [f"When you finish, the program runs this and tells you if it fails:\n{scripts}"] if steps else []
+
+
+def _findings(verifier: Verifier) -> list[str]:
     baselines, parts = verifier.baselines, []
-    if scripts := "\n".join(baseline.step.script.strip() for baseline in baselines if not baseline.hopeless):
-        parts.append(f"When you finish, the program runs this and tells you if it fails:\n{clip(scripts, 2000)}")
     tests = [(test, each.step) for each in baselines for test in each.now.result.tests if not test.whole_file]
     if tests:
         parts.append(f"To run one test: {clip(how_to_run(*min(tests, key=lambda pair: not pair[0].red)), 600)}")

@@ -54,7 +54,7 @@ class Briefer:
         data.append(("recent commit subjects, whose style yours follows", "\n".join(self._habits.subjects)))
         pictures, notes = pictures_of(plan.request.thread, plan.job, self._api)
         task = [*_orders(plan, found), *story.orders(plan), *_earlier_orders(plan)]
-        orders = "\n\n".join([*task, *_limits(plan), *self._template_order(), *checks.orders(verifier)])
+        orders = "\n\n".join([*task, *_limits(plan), *self._template_order(), *checks.orders(plan, verifier)])
         text = "\n".join([*(as_data(name, text) for name, text in data if text), *notes, f"Task: {orders}"])
         return Briefing(self._system(), text, pictures, notes)
 
