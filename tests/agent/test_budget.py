@@ -25,9 +25,15 @@ def test_an_unknown_model_costs_as_much_as_any_known_one():
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=60)
-@given(st.sampled_from(MODELS), st.floats(0.01, 10), st.lists(st.integers(1, 400_000), min_size=1, max_size=12))
-def test_the_ceiling_holds_when_every_request_is_its_worst_case(model, limit, prompts):
+@given(
+    st.sampled_from(MODELS),
+    st.floats(0.01, 10),
+    st.lists(st.integers(1, 400_000), min_size=1, max_size=12),
+    st.booleans(),
+)
+def test_the_ceiling_holds_when_every_request_is_its_worst_case(model, limit, prompts, for_an_hour):
     budget = Budget(model, limit)
+    budget.caches_for_an_hour = for_an_hour
     for prompt in prompts:
         if output := budget.affordable_output(prompt, 32_000):
             budget.charge(worst_case(prompt, output))

@@ -9,6 +9,7 @@ from fixwright.values.state import Usage
 DEAREST = {
     "input_tokens": 15,
     "cache_creation_input_tokens": 18.75,
+    "hour_cache_tokens": 11.25,  # on top of that
     "cache_read_input_tokens": 1.5,
     "output_tokens": 75,
 }
@@ -29,6 +30,7 @@ def price(model: str, usage: Mapping[str, int]) -> float:
     counted = genai_prices.Usage(
         input_tokens=prompt_tokens(usage),
         cache_write_tokens=usage.get("cache_creation_input_tokens", 0),
+        cache_write_1h_tokens=usage.get("hour_cache_tokens", 0),
         cache_read_tokens=usage.get("cache_read_input_tokens", 0),
         output_tokens=usage.get("output_tokens", 0),
     )
@@ -47,14 +49,15 @@ def worst_case(prompt: int, output: int) -> dict[str, int]:
 class Budget:
     def __init__(self, model: str, limit: float, setting: str = "max_cost_usd") -> None:
         self.model, self.limit, self.setting, self.usage = model, limit, setting, Usage()
+        self.caches_for_an_hour = False
 
     def affordable_output(self, prompt: int, wanted: int) -> int:
         """The largest `max_tokens`, up to `wanted`, whose worst case stays under the ceiling."""
         left = self.limit - self.usage.cost_usd
-        if _dearest(worst_case(prompt, wanted)) <= left:
+        if _dearest(self._billed(worst_case(prompt, wanted))) <= left:
             return wanted  # whatever the model, so the first request need not wait for the price list
-        fixed = price(self.model, worst_case(prompt, 0))
-        each = (price(self.model, worst_case(prompt, wanted)) - fixed) / wanted
+        fixed = price(self.model, self._billed(worst_case(prompt, 0)))
+        each = (price(self.model, self._billed(worst_case(prompt, wanted))) - fixed) / wanted
         return max(0, min(wanted, int((left - fixed) / each)))
 
     def charge(self, usage: Mapping[str, int], turns: int = 1) -> None:
@@ -63,5 +66,10 @@ class Budget:
             self.usage.input_tokens + prompt_tokens(usage),
             self.usage.cached_tokens + usage.get("cache_read_input_tokens", 0),
             self.usage.output_tokens + usage.get("output_tokens", 0),
-            self.usage.cost_usd + (price(self.model, usage) if usage else 0),
+            self.usage.cost_usd + (price(self.model, self._billed(usage)) if usage else 0),
         )
+
+    def _billed(self, usage: Mapping[str, int]) -> Mapping[str, int]:
+        if not self.caches_for_an_hour:
+            return usage
+        return {**usage, "hour_cache_tokens": usage.get("cache_creation_input_tokens", 0)}

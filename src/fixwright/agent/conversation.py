@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 FIRST_OUTPUT, MOST_OUTPUT, LEAST_OUTPUT = 32_000, 64_000, 1024
 TOOL_TOKENS = 2000  # what the API adds for the editor, bash and tool use
+SLOW_CHECK = 240  # seconds. With the turn before it, such a check outlasts the usual five-minute cache entry
 REMINDERS = 2  # progress notes in a row that are answered
 IDLE_WARNING, IDLE_LIMIT = 3, 6  # turns in a row that bring nothing new
 CUT_OFF = "Your last answer was too long and was discarded; none of its calls ran. Work in smaller pieces."
@@ -79,7 +80,8 @@ class Conversation:
         self.pictures_dropped = False
         self.before_request: Callable[[], None] = lambda: None  # may raise, to end the conversation at no cost
         self.news: Callable[[], str] = lambda: ""  # what the program has learnt since the last turn
-        self.reserve: Callable[[], float] = lambda: 0  # seconds to leave for the check
+        self.check_seconds: Callable[[], float] = lambda: 0  # how long the checks take, as far as that is known
+        self._most_reserved = clock.left_for_work / 3
 
     def send(self, text: str, pictures: Sequence[Picture] = ()) -> Ending:
         """Work until the model finishes or a limit is reached."""
@@ -88,6 +90,7 @@ class Conversation:
         while True:
             if news := self.news():
                 self._history.tell(news)
+            self._budget.caches_for_an_hour = self.check_seconds() > SLOW_CHECK
             answer = self._next()
             ending = answer if isinstance(answer, Ending) else self._follow(answer)
             if ending:
@@ -95,7 +98,8 @@ class Conversation:
 
     @property
     def _seconds(self) -> float:
-        return self._clock.left_for_work - self.reserve()
+        """What is left, less time for the checks."""
+        return self._clock.left_for_work - min(1.5 * self.check_seconds(), self._most_reserved)
 
     def _next(self) -> Answer | Ending:
         """One turn, asked for again in full after a passing fault."""
@@ -129,7 +133,8 @@ class Conversation:
 
     def _ask(self, output: int) -> Answer:
         self.before_request()
-        request = {**self._fixed, "max_tokens": output, "messages": self._history.for_request()}
+        messages = self._history.for_request(self._budget.caches_for_an_hour)
+        request = {**self._fixed, "max_tokens": output, "messages": messages}
         try:
             answer = background(lambda: self._model.ask(request)).result(self._seconds)
         except (TimeoutError, Cancelled, Fault) as error:

@@ -61,12 +61,13 @@ class MessageHistory:
         self._messages[0]["content"] = [block for block in blocks if block["type"] != "image"]
         return True
 
-    def for_request(self) -> list[Block]:
+    def for_request(self, for_an_hour: bool) -> list[Block]:
         """With a cache mark on this turn's end, and one on the last turn's, which is where the cache is read."""
         messages, self._sent = list(self._messages), len(self._messages)
+        mark = {"type": "ephemeral", "ttl": "1h"} if for_an_hour else {"type": "ephemeral"}
         for at in [n for n, message in enumerate(messages) if message["role"] == "user"][-2:]:
             *earlier, last = messages[at]["content"]
-            messages[at] = {"role": "user", "content": [*earlier, {**last, "cache_control": {"type": "ephemeral"}}]}
+            messages[at] = {"role": "user", "content": [*earlier, {**last, "cache_control": mark}]}
         return messages
 
     def _add(self, blocks: list[Block]) -> None:

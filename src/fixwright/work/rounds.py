@@ -86,6 +86,7 @@ class Rounds:
         self.notes += briefing.notes
         talk = Conversation(model, self._tools(), briefing.system, self._plan.settings, budget, self._clock, secrets)
         talk.before_request, talk.news = self._stop.raise_if_stopped, self._first_check.news
+        talk.check_seconds = lambda: self._verifier.seconds
         try:
             return self._converse(talk, briefing)
         finally:
@@ -150,8 +151,6 @@ class Rounds:
         return self._relocker.before_command(self._tree, reopen)
 
     def _converse(self, talk: Conversation, briefing: Briefing) -> Ending:
-        most = self._clock.left_for_work / 3
-        talk.reserve = lambda: min(1.5 * self._verifier.seconds, most)
         ending = self._send_back_faults(talk, talk.send(briefing.text, briefing.pictures))
         self._keep_words(talk)
         complaint = feedback.broken_message_rules(self.words, self._plan.push_rules)
