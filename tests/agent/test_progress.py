@@ -20,6 +20,7 @@ ANNOUNCEMENTS = [
 WITHOUT_A_SUBJECT = [
     "Ahora actualizaré las pruebas.",
     "Die Summe stimmt wieder.\n\nAls Nächstes kommen die Tests dran.",
+    "Sekarang saya akan memperbarui tes.",
     "Teraz zaktualizuję testy.",
     "سأحدّث الاختبارات الآن.",
     "ต่อไปจะอัปเดตการทดสอบ",
@@ -29,6 +30,8 @@ ENDINGS = [
     "Done.",
     "完成。",
     "All tests pass.",
+    "Count every price in a basket",
+    "Rotate your deploy key soon.",
     "The slice dropped the first price.",
     "Now everything passes.",
     "Count the first price\n\nThe slice dropped it. Let me know whether refunds matter.",

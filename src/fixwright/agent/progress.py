@@ -25,6 +25,10 @@ _NEXT_STEP = re.compile(
 _UP_TO_THE_READER = re.compile(r"(?i)\b(?:if|unless|once you|when you)\b")
 _OFFER_TO_GO_ON = re.compile(r"(?i)\b(?:shall i|should i|me to|i can)(?: now)? (?:continue|proceed|go on|carry on)\b")
 _ENGLISH = re.compile(r"(?i)\b(?:the|it|and|this|that|with|now|been|were|pass|passes|nothing)\b|^\w{3,}ed\b")
+_NOW_OR_NEXT = re.compile(  # in other languages that can be written in ASCII
+    r"(?i)\b(?:ahora|luego|agora|depois|jetzt|nun|danach|maintenant|ensuite|adesso|ora|poi|nu|daarna|teraz|nyt"
+    r"|acum|sada|sekarang|selanjutnya|sasa|ngayon)\b"
+)
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 
 
@@ -58,5 +62,7 @@ def has_subject(words: str) -> bool:
 
 
 def _is_english(prose: str) -> bool:
+    if prose.isascii() and not _NOW_OR_NEXT.search(prose):
+        return True
     letters = [letter for letter in prose if letter.isalpha()]
     return sum(map(str.isascii, letters)) >= 0.98 * len(letters) and bool(_ENGLISH.search(prose))

@@ -28,7 +28,7 @@ def flaw(name: str) -> str | None:
         return "it holds a control character or an invisible one"
     if len(name.encode()) > 255:
         return "it is too long"
-    forbidden = re.search(r'[<>:"\\|?*]', name)
+    forbidden = re.search(r'[<>:"\\?*]', name)
     if forbidden:
         return f"Windows allows no {forbidden[0]} in a name"
     if name.endswith((" ", ".")):
