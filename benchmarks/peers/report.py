@@ -25,12 +25,12 @@ class Row:
 
 
 ROWS = [
-    Row("Cold job", "cold", "s", 0.5),
+    Row("Cold job", "cold", "s", 0.4),
     Row("Cold job, also installing a sandbox and checking twice", "cold with sandbox", "s", 0.5, "cold"),
     Row("Cold job, up to the first model request", "cold first request", "s"),
     Row("Downloaded", "bytes", "MB", 0.2),
     Row("First request, bytes", "first request", ""),
-    Row("Modelled bill, 3 turns", "short bill", "$", 0.25),
+    Row("Modelled bill, 3 turns", "short bill", "$", 0.2),
     Row("Modelled bill, 30 turns", "long bill", "$", 0.5),
     Row("Peak memory", "memory", "MiB", 0.33),
     Row("Overhead per turn", "turn", "ms", 1),

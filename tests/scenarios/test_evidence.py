@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from rig.claude import create, replace
+from rig.claude import bash, create, replace
 from rig.markdown import first_screen, shown
 from rig.server import Response, Server
 from rig.world import CHECK
@@ -29,12 +29,13 @@ def judge(world, files, *edits, event=None, **inputs):
 
 def test_an_old_test_and_a_new_one_are_both_named_beside_one_that_stays_red(world):
     files = {"test_post.py": suite(heavy=HEAVY, exact=EXACT), "test_legacy.py": suite(bankers=OLD)}
-    verdict, screen = judge(world, files, ROUND_UP, create("test_light.py", suite(light="fee(20), 30")))
+    light = create("test_light.py", suite(light="fee(20), 30"))
+    verdict, screen = judge(world, files, bash("true"), ROUND_UP, light)  # the shell waits for the first check
     assert verdict == "fixed" and not world.pull["draft"] and "test_exact" not in screen
     assert (
         screen.index("test_heavy") < screen.index("test_light") < screen.index("keep CI red") < screen.index("bankers")
     )
-    assert "test_bankers" in world.claude.first and "To run one test" in world.claude.first
+    assert "test_bankers" in world.claude.sent and "To run one test" in world.claude.sent
 
 
 def test_a_further_assertion_in_an_old_test_is_a_witness(world):

@@ -13,10 +13,10 @@ def wrong(number):
     return create(f"try{number}.txt", "x\n")
 
 
-def test_the_failure_is_in_the_first_request_and_in_the_proof(world):
-    world.claude.script(FIX)
+def test_the_failure_is_shown_to_the_model_and_in_the_proof(world):
+    world.claude.script(bash("true"), FIX)  # the shell waits for the first check
     job = world.run(world.comment(), verify=CHECK)
-    assert job["verdict"] == "fixed" and "3 != 5" in world.claude.first and "3 != 5" in shown(world.pull["body"])
+    assert job["verdict"] == "fixed" and "3 != 5" in world.claude.sent and "3 != 5" in shown(world.pull["body"])
 
 
 def test_a_failure_goes_back_three_times(world):
