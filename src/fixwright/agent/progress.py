@@ -6,6 +6,8 @@ to that where we can read it. A wrong guess here costs one turn, whereas a misse
 
 import re
 
+from fixwright.text.plain import MARKDOWN_CODE
+
 LONGEST_SUBJECT = 100
 LONGEST_SIGN_OFF = 16  # bytes, as in "Done." or "完成。": too few to name a next step
 _FULL_STOPS = ".!?。！？؟۔।"
@@ -29,12 +31,11 @@ _NOW_OR_NEXT = re.compile(  # in other languages that can be written in ASCII
     r"(?i)\b(?:ahora|luego|agora|depois|jetzt|nun|danach|maintenant|ensuite|adesso|ora|poi|nu|daarna|teraz|nyt"
     r"|acum|sada|sekarang|selanjutnya|sasa|ngayon)\b"
 )
-_CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 
 
 def why_unfinished(words: str, edited: bool) -> str:
     """Why these words, at the end of a turn, seem to be a progress note. Empty if they are an ending."""
-    prose = _CODE.sub("_", words).replace("’", "'").strip()
+    prose = MARKDOWN_CODE.sub("_", words).replace("’", "'").strip()
     if re.search(r"(?m)^\W*Not done:", prose):
         return ""
     last = re.split(r"\n|(?<=[.!?])\s+|(?<=[。！？])(?=.)", prose)[-1].strip("*_ ")

@@ -26,6 +26,7 @@ from fixwright.ecosystems.base.language import (
     LINTER,
     OVERRIDES,
     SKIPS,
+    SLASH_COMMENTS,
     Harmless,
     Language,
     Loosened,
@@ -33,7 +34,7 @@ from fixwright.ecosystems.base.language import (
     TestSearch,
     Tolerance,
 )
-from fixwright.ecosystems.manifests import SLASH_COMMENTS, lines_starting
+from fixwright.ecosystems.manifests import lines_starting
 from fixwright.syntax import Grammar
 from fixwright.text.logs.cues import FILE, TROUBLE, VERDICT, Cue
 from fixwright.values.process import Step

@@ -27,6 +27,7 @@ from fixwright.ecosystems.base.language import (
     LINTER,
     OVERRIDES,
     SKIPS,
+    SLASH_COMMENTS,
     Harmless,
     Language,
     Loosened,
@@ -35,7 +36,7 @@ from fixwright.ecosystems.base.language import (
     Tolerance,
 )
 from fixwright.ecosystems.folder import ProjectFolder
-from fixwright.ecosystems.manifests import SLASH_COMMENTS, lines_starting, toml_entries
+from fixwright.ecosystems.manifests import lines_starting, toml_entries
 from fixwright.syntax import Grammar
 from fixwright.text.logs.cues import TOTALS, TROUBLE, VERDICT, Cue
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 HASH_COMMENTS = r"(?<!\S)#[^\n]*+"
-SLASH_COMMENTS = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
 _DEPENDENCY_KEY = (

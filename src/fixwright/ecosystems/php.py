@@ -24,6 +24,7 @@ from fixwright.ecosystems.base.language import (
     LINTER,
     OVERRIDES,
     SKIPS,
+    SLASH_COMMENTS,
     TYPES,
     Harmless,
     Language,
@@ -31,7 +32,7 @@ from fixwright.ecosystems.base.language import (
     Tolerance,
 )
 from fixwright.ecosystems.folder import ProjectFolder
-from fixwright.ecosystems.manifests import SLASH_COMMENTS, json_entries
+from fixwright.ecosystems.manifests import json_entries
 from fixwright.text.logs.cues import VERDICT, Cue
 from fixwright.values.process import Step
 

@@ -7,6 +7,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _BREAKS = re.compile("\r\n?|[\x85\u2028\u2029]")
+MARKDOWN_CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 
 
 def encodable(text: str) -> str:

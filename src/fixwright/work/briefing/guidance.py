@@ -6,14 +6,13 @@ import re
 
 from fixwright.text.data import as_data
 from fixwright.text.invisible import visible
-from fixwright.text.plain import clip
+from fixwright.text.plain import MARKDOWN_CODE, clip
 from fixwright.values.change import LFS_POINTER, SUBMODULE, SYMLINK
 from fixwright.workspace.attributes import Attributes
 from fixwright.workspace.store import Store
 
 NAMES = ("agents.md", "claude.md", ".claude/claude.md")
 LONGEST, MOST_FILES = 30_000, 20
-_CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 _IMPORT = re.compile(r"(?<!\S)@(\S*[^\s.,;:!?)])")
 
 
@@ -59,7 +58,7 @@ def _with_imports(queue: list[str], store: Store, commit: str) -> str:
         else:
             text = _readable(path, content, attributes)
             parts.setdefault(text.strip(), path)
-            named = _IMPORT.findall(_CODE.sub("", text))
+            named = _IMPORT.findall(MARKDOWN_CODE.sub("", text))
         for name in named:
             other = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
             if other in entries and entries[other].mode != SUBMODULE and other not in queue and len(queue) < MOST_FILES:
