@@ -42,6 +42,7 @@ ACTIONS = {
     "snok/install-poetry": _TOOL.format("poetry", "${INPUT_VERSION:+==$INPUT_VERSION}"),
     "pypa/hatch": _TOOL.format("hatch", ""),
     "wntrblm/nox": _TOOL.format("nox", ""),
+    "extractions/setup-just": _TOOL.format("just", "").replace("-q just", "-q rust-just"),
     "astral-sh/ruff-action": _TOOL.format("ruff", "${INPUT_VERSION:+==$INPUT_VERSION}")
     + "ruff ${INPUT_ARGS:-check} $INPUT_SRC",
     "pnpm/action-setup": """npm i -g pnpm@${INPUT_VERSION:-$(grep -oP '"pnpm@\\K[\\d.]+' package.json)}""",
