@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from rig.claude import Turn, bash, call, view
+from rig.claude import Turn, bash, call, say, view
 from rig.markdown import shown
+from rig.records import once_recorded
 from rig.server import Response, Server
 from rig.world import CHECK, FIX, FIXED
 
@@ -22,14 +23,22 @@ def mirror():
         released.set()
 
 
-def test_only_the_shell_waits_and_the_first_result_follows_it(world, mirror):
+def test_only_the_shell_waits_for_setup_and_the_first_result_follows_a_later_call(world, mirror):
     looks = [view("cart.py"), call("search", pattern="total")]
-    world.claude.script(looks, Turn([bash("cat ~/tool")], before=mirror.released.set), FIX)
-    job = world.run(world.comment(), setup=mirror.setup, verify=CHECK)
-    first, second, third = (str(request["messages"][-1]) for request in world.claude.requests[:3])
-    assert CHECK in first and "3 != 5" not in first + second and "cart.py:1" in second
-    assert "there" in third and "3 != 5" in third
+    use_the_tool = Turn([bash("cat ~/tool")], before=mirror.released.set)
+    world.claude.script(looks, use_the_tool, Turn([FIX], before=once_recorded(world, "alone")))
+    job = world.run(world.comment(), setup=mirror.setup, verify=f"sleep 2\n{CHECK}")
+    first, second, third, fourth = (str(request["messages"][-1]) for request in world.claude.requests[:4])
+    assert CHECK in first and "cart.py:1" in second and "there" in third
+    assert "3 != 5" not in first + second + third and "3 != 5" in fourth
     assert job["verdict"] == "fixed"
+
+
+def test_an_answer_does_not_wait_for_setup(world, mirror):
+    world.claude.script(say("It adds up the prices after the first."))
+    job = world.run(world.comment("/claude what does total do?"), setup=mirror.setup, verify=CHECK)
+    assert (job["outcome"], job["stop"]) == ("unchanged", "finished")
+    assert "after the first" in world.replies[-1] and "no change to judge" in shown(world.replies[-1])
 
 
 def test_a_run_that_is_stopped_before_setup_ends_claims_nothing(world, mirror):

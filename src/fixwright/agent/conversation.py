@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 FIRST_OUTPUT, MOST_OUTPUT, LEAST_OUTPUT = 32_000, 64_000, 1024
 TOOL_TOKENS = 2000  # what the API adds for the editor, bash and tool use
 SLOW_CHECK = 240  # seconds. With the turn before it, such a check outlasts the usual five-minute cache entry
+LONG_TURN = 1  # seconds after which a turn is worth filling with other work
 REMINDERS = 2  # progress notes in a row that are answered
 IDLE_WARNING, IDLE_LIMIT = 3, 6  # turns in a row that bring nothing new
 CUT_OFF = "Your last answer was too long and was discarded; none of its calls ran. Work in smaller pieces."
@@ -81,6 +83,8 @@ class Conversation:
         self.before_request: Callable[[], None] = lambda: None  # may raise, to end the conversation at no cost
         self.news: Callable[[], str] = lambda: ""  # what the program has learnt since the last turn
         self.check_seconds: Callable[[], float] = lambda: 0  # how long the checks take, as far as that is known
+        self.meanwhile: Callable[[], None] = lambda: None  # is called once while the model takes a long turn
+        self._slowest_calls = 0.0  # the seconds of one turn's
         self._most_reserved = clock.left_for_work / 3
 
     def send(self, text: str, pictures: Sequence[Picture] = ()) -> Ending:
@@ -90,7 +94,7 @@ class Conversation:
         while True:
             if news := self.news():
                 self._history.tell(news)
-            self._budget.caches_for_an_hour = self.check_seconds() > SLOW_CHECK
+            self._budget.caches_for_an_hour = max(self.check_seconds(), self._slowest_calls) > SLOW_CHECK
             answer = self._next()
             ending = answer if isinstance(answer, Ending) else self._follow(answer)
             if ending:
@@ -136,7 +140,10 @@ class Conversation:
         messages = self._history.for_request(self._budget.caches_for_an_hour)
         request = {**self._fixed, "max_tokens": output, "messages": messages}
         try:
-            answer = background(lambda: self._model.ask(request)).result(self._seconds)
+            asking = background(lambda: self._model.ask(request))
+            if not wait([asking], LONG_TURN).done:
+                self.meanwhile()
+            answer = asking.result(self._seconds)
         except (TimeoutError, Cancelled, Fault) as error:
             usage = error.usage if isinstance(error, Fault) else None
             if usage is None:
@@ -216,7 +223,7 @@ class Conversation:
         return None
 
     def _run(self, calls: list[Block], answer: Answer) -> Ending | None:
-        results, known = [], len(self._seen)
+        results, known, began = [], len(self._seen), self._clock.elapsed
         for call in calls:
             if answer.stop_reason != "tool_use":
                 text, error = "This call was not run, because your turn ended. Send it again.", True
@@ -227,6 +234,7 @@ class Conversation:
             results.append((call["id"], text, error))
             self._seen.add(hash((call["name"], repr(call["input"]), _DURATION.sub("", text))))
         self._history.answer_calls(results)
+        self._slowest_calls = max(self._slowest_calls, self._clock.elapsed - began)
         self._warn_of_limits()
         return self._note_progress(len(self._seen) > known)
 

@@ -197,21 +197,33 @@ class Processes:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._started: list[Process] = []
+        self._started: dict[Process, Path | None] = {}
         self._chores: list[threading.Thread] = []
+        self._stopped: set[Path] = set()
         self.closed = False
 
-    def start(self, launch: Launch, *, interactive: bool = False, listener: Listener | None = None) -> Process:
+    def start(
+        self, launch: Launch, *, interactive: bool = False, listener: Listener | None = None, tree: Path | None = None
+    ) -> Process:
         process = Process(launch, interactive=interactive, listener=listener)
         with self._lock:
-            if self.closed:
+            if self.closed or tree in self._stopped:
                 raise InterruptedError("the sandbox is closed")
-            self._started = [*(other for other in self._started if other.code is None), process]
+            self._started = {other: its for other, its in self._started.items() if other.code is None}
+            self._started[process] = tree
             process.thread.start()
         return process
 
-    def run(self, launch: Launch, seconds: float, listener: Listener | None = None) -> Ran:
-        return self.start(launch, listener=listener).wait(seconds)
+    def run(self, launch: Launch, seconds: float, listener: Listener | None = None, tree: Path | None = None) -> Ran:
+        return self.start(launch, listener=listener, tree=tree).wait(seconds)
+
+    def stop(self, tree: Path) -> None:
+        """End those that were started for this tree, and start no more."""
+        with self._lock:
+            self._stopped.add(tree)
+            for process, its in self._started.items():
+                if its == tree:
+                    process.kill()
 
     def in_background(self, chore: Callable[[], object]) -> None:
         """Start work that ends by itself soon after `closed` is set."""

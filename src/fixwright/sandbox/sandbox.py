@@ -1,6 +1,7 @@
 """Setup, checks and the shell, each in its own view of a tree."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,6 +19,7 @@ from fixwright.sandbox.process import Listener, Output, Processes, refusal
 from fixwright.sandbox.provision import Provision
 from fixwright.sandbox.relocate import EDITABLE_FOLDERS
 from fixwright.sandbox.shell import BeforeCommand, Shell
+from fixwright.sandbox.slots import Slots
 from fixwright.sandbox.snapshot import Snapshot
 from fixwright.sandbox.updates import Update, updated
 from fixwright.sandbox.views import Confined, Direct, View
@@ -81,6 +83,12 @@ class Sandbox:
         self._loose = loose
         self._installed_from: Snapshot | None = None
         self._setting_up = False
+        self.slots = Slots()
+
+    @property
+    def keeps_apart(self) -> bool:
+        """Whether two commands can run at once. With the network, they would share ports and databases."""
+        return self._mode == "offline" and sys.platform == "linux"
 
     def expected(self) -> bool:
         """Whether the sandbox is likely to work, without waiting for a download."""
@@ -177,8 +185,13 @@ class Sandbox:
             lambda: self._open(tree, self._first),
             self._shell_environment,
             self._processes,
+            self.slots,
             lambda command: self._before_command(command, tree),
         )
+
+    def stop(self, tree: Path) -> None:
+        """From another thread, end the step that is running over `tree`. No other will start there."""
+        self._processes.stop(tree)
 
     def added(self, tree: Path) -> list[str]:
         """The entries that the sandbox itself put in `tree` for its latest user: dependencies and mount points."""
@@ -287,7 +300,7 @@ class Sandbox:
         }
         script = view.script("step", step.script)
         argv = [word.replace("{0}", script) for word in step.shell]
-        return self._processes.run(view.launch(argv, env, step.directory, online), seconds, listener)
+        return self._processes.run(view.launch(argv, env, step.directory, online), seconds, listener, view.tree)
 
     def _environment(self, installation: Installation, online: bool) -> dict[str, str]:
         env = environment.allowed(self._environ, self._tools, online=online)

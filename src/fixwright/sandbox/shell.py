@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from fixwright.sandbox.process import Process, Processes, refusal
+from fixwright.sandbox.slots import Slots
 from fixwright.sandbox.views import View
 from fixwright.values.process import Ran
 
@@ -30,9 +31,10 @@ class Shell:
         open_view: Callable[[], View],
         environment: Callable[[], Mapping[str, str]],
         processes: Processes,
+        slots: Slots,
         announce: Callable[[str], None],
     ) -> None:
-        self._announce = announce
+        self._slots, self._announce = slots, announce
         self._open_view, self._environment, self._processes = open_view, environment, processes
         self._view: View | None = None
         self._bash: Process | None = None
@@ -40,6 +42,10 @@ class Shell:
     def run(self, command: str, seconds: float) -> Ran:
         """After `exit` or the time limit, the next command gets a new bash over the same files."""
         self._announce(command)
+        with self._slots.take(alone=False):
+            return self._run(command, seconds)
+
+    def _run(self, command: str, seconds: float) -> Ran:
         try:
             self._view = view = self._view or self._open_view()
             mark = os.urandom(16).hex()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from fixwright.text.plain import count
 from fixwright.values.process import Step
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.runs import CheckRuns
@@ -23,14 +22,9 @@ class TreeRuns:
         tests = [each.test for each in only or () if each.test]
         if len(tests) < len(only or ()):  # a command cannot be run without the others
             tests = []
-        words = [self._when]
-        if tests:
-            words.append(f"{count(len(tests), 'test')} alone")
-        if repeat:
-            words.append("again")
         share = self._runs.share(2)
         seconds = min(self._ample, share) if self._ample else share
-        return self._runs.run(self._step, self._commit, ", ".join(words), seconds, tests, repeat)
+        return self._runs.run(self._step, self._commit, self._when, seconds, tests, repeat)
 
     def truly_fails(self, run: ObservedRun, item: Observation) -> bool:
         """Running out of time is a failure only if the time was ample."""

@@ -1,27 +1,41 @@
 """Running `setup` and the checks. Each run gets a fresh tree and a fresh sandbox, and goes on the record."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from fixwright.ecosystems.logs import excerpt
 from fixwright.record import Record
 from fixwright.sandbox import Sandbox
+from fixwright.text.plain import count
 from fixwright.values.change import FileChange
 from fixwright.values.check_result import CheckResult, TestResult
 from fixwright.values.clock import Clock
-from fixwright.values.errors import Cancelled
 from fixwright.values.process import Ran, Step
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
+from fixwright.verify.aside import CANCELLED, stoppable
+from fixwright.verify.failures import same_way
 from fixwright.verify.observations import ObservedRun
 from fixwright.verify.running import run_check, run_setup
 from fixwright.workspace.store import Store
 from fixwright.workspace.tree import Tree
 
+log = logging.getLogger(__name__)
+
 
 def ending(ran: Ran) -> str:
     return f"stopped after {ran.seconds:.0f} s" if ran.code is None else f"exit {ran.code}"
+
+
+def _described(when: str, only: Sequence[TestResult], repeat: int) -> str:
+    words = [when]
+    if only:
+        words.append(f"{count(len(only), 'test')} alone")
+    if repeat:
+        words.append("again")
+    return ", ".join(words)
 
 
 class CheckRuns:
@@ -40,12 +54,11 @@ class CheckRuns:
         self._seen: dict[object, ObservedRun] = {}
         self._writes: dict[object, list[FileChange]] = {}
         self._trees: dict[str, str] = {}
-        self._running: Command | None = None  # as the record will have it if it never ends
-        self.abandoned = False
+        self._unconfirmed: set[object] = set()  # runs that may be red only for their company, or for want of time
 
     def set_up(self, steps: Sequence[Step], commit: str) -> Ran:
         tree, script = self._plant(commit), "\n".join(step.script.strip() for step in steps)
-        with self._noting_cancellation("setup", script):
+        with stoppable(partial(self._stop, "setup", script, tree)):
             ran = self._concealed(run_setup(self.sandbox, list(map(self._revealed, steps)), tree.root, self.share(3)))
         self._note("setup", script, ran, "")
         self.sandbox.keep(tree.root, tree.untracked())
@@ -58,26 +71,57 @@ class CheckRuns:
         """Each tree is run once, and once more for each `repeat`. A run of everything serves for `only` some tests."""
         whole = self._key(step, commit)
         if not repeat and whole in self._seen:
-            return self._seen[whole]
+            return self._confirmed(step, commit, when, seconds)
         key = (whole, repeat, *(test.id for test in only)) if only or repeat else whole
         if key not in self._seen:
-            tree = self._plant(commit)
-            with self._noting_cancellation("check", step.script):
+            self._execute(key, step, commit, _described(when, only, repeat), seconds, only, alone=True)
+        return self._seen[key]
+
+    def run_in_company(self, step: Step, commit: str, when: str) -> None:
+        """Let other commands run meanwhile. `run` gives the result, once it is sure that they did not spoil it."""
+        key = self._key(step, commit)
+        if key not in self._seen:
+            self._execute(key, step, commit, when, self.share(3), (), alone=False)
+
+    def _confirmed(self, step: Step, commit: str, when: str, seconds: float) -> ObservedRun:
+        key = self._key(step, commit)
+        if key in self._unconfirmed and not self._stands(self._seen[key], step, commit, when, seconds):
+            log.debug("The check may have failed only for running beside another command, so it runs alone")
+            self._execute(key, step, commit, f"{when}, with nothing else running", seconds, (), alone=True)
+        self._unconfirmed.discard(key)
+        return self._seen[key]
+
+    def _stands(self, run: ObservedRun, step: Step, commit: str, when: str, seconds: float) -> bool:
+        if run.cut_short:
+            return run.seconds + 1 >= seconds
+        tests = [each.test for each in run.red if each.test]
+        if len(tests) < len(run.red):  # a command cannot be run without the others
+            return False
+        again = self.run(step, commit, when, seconds, tests, repeat=1)
+        pairs = [(each, again.find(each)) for each in run.red]
+        return all(now and now.red and same_way(then, now, ignoring_values=True) for then, now in pairs)
+
+    def _execute(
+        self, key: object, step: Step, commit: str, when: str, seconds: float, only: Sequence[TestResult], alone: bool
+    ) -> None:
+        tree = self._plant(commit)
+        try:
+            with (
+                self.sandbox.slots.take(alone=alone) as slot,
+                stoppable(partial(self._stop, "check", step.script, tree)),
+            ):
                 result = self._without_secrets(run_check(self.sandbox, self._revealed(step), tree.root, seconds, only))
             if result.rebuild:
                 self._note("build", "the setup's build steps", self._concealed(result.rebuild), when)
             self._note("check", step.script, result.ran, when)
-            self._seen[key] = ObservedRun(result)
-            if result.ran.code and key == whole:
-                self._writes[key] = tree.absorb().accepted
+            if key == self._key(step, commit):
+                self._writes[key] = tree.absorb().accepted if result.ran.code else []
+        finally:
             tree.discard()
-        return self._seen[key]
-
-    def abandon(self) -> None:
-        """For runs on another thread: the one under way counts as cancelled, and there are no more."""
-        self.abandoned = True
-        if running := self._running:
-            self._record.add(running)
+        run = ObservedRun(result)
+        if (run.red and slot.had_company) or (run.cut_short and not alone):
+            self._unconfirmed.add(key)
+        self._seen[key] = run
 
     def writes(self, step: Step, commit: str) -> list[FileChange]:
         """What this check did to tracked files, if it failed."""
@@ -106,20 +150,9 @@ class CheckRuns:
             commands.append(replace(command, script=script, ran=ran, tests=tests))
         return replace(result, commands=tuple(commands), ran=self._concealed(result.ran))
 
-    @contextmanager
-    def _noting_cancellation(self, name: str, script: str) -> Iterator[None]:
-        if self.abandoned:
-            raise Cancelled
-        self._running = cancelled = Command(name, script.strip(), "cancelled", False)
-        try:
-            yield
-        except Cancelled:
-            self._record.add(cancelled)
-            raise
-        finally:
-            self._running = None
-        if self.abandoned:
-            raise Cancelled
+    def _stop(self, name: str, script: str, tree: Tree, reason: str) -> None:
+        self.sandbox.stop(tree.root)
+        self._record.add(Command(name, script.strip(), reason, reason != CANCELLED))
 
     def _note(self, name: str, script: str, ran: Ran, when: str) -> None:
         shown = excerpt([ran.output.encode()], 2000) if ran.code != 0 else ""

@@ -2,13 +2,11 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from fixwright.values.change import FileChange, Weakening
-from fixwright.values.clock import background
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
 from fixwright.values.proof import PackageFindings, Proof
@@ -39,47 +37,36 @@ class Verifier:
         self._start, self._no_sandbox = origin, ""
         self.baselines: list[Baseline] = []
         self.failed_setup: Ran | None = None
-        self.is_set_up = False
-        self._pending: Future[list[Baseline]] | None = None
+        self.is_pending = True  # until there are baselines
         # Is given the two commits, and whether the checks have run on the second.
         self.packages: Callable[[str, str, bool], PackageFindings] = lambda *_: PackageFindings()
 
     def begin(self, start: str) -> None:
         """Set up, and run each check before any edit. `start` is the commit that the model gets."""
-        self.baselines = self._first_runs(start)
+        self.set_up()
+        self.take_baselines(self.first_runs(start))
 
-    def begin_aside(self, start: str) -> None:
-        """The same on another thread. There are no baselines until `has_begun` has said so."""
-        self._pending = background(partial(self._first_runs, start))
-
-    def has_begun(self, patience: float | None = 0) -> bool:
-        """Waits this many seconds for setup and the first runs, or with None until they end."""
-        if self._pending and not self._runs.abandoned and wait([self._pending], patience).done:
-            self.baselines, self._pending = self._pending.result(), None
-        return not self._pending
-
-    def abandon_first_runs(self) -> None:
-        """If they have not been waited for, no check will judge a change."""
-        if self._pending and not self._runs.abandoned:
-            self._runs.abandon()
-
-    def _first_runs(self, start: str) -> list[Baseline]:
-        self._start = start
-        if not (self._checks.steps or self._checks.setup):
-            return []
-        self._no_sandbox = self._runs.sandbox.problem() or ""
-        if self._no_sandbox:
-            return []
-        if self._checks.setup:
+    def set_up(self) -> None:
+        if self._checks.steps or self._checks.setup:
+            self._no_sandbox = self._runs.sandbox.problem() or ""
+        if self._checks.setup and not self._no_sandbox:
             setup = self._runs.set_up(self._checks.setup, self._origin)
             self.failed_setup = setup if setup.code != 0 else None
-        self.is_set_up = True
-        return [self._baseline(step, start) for step in self._checks.steps]
 
-    @property
-    def is_pending(self) -> bool:
-        """Whether the first runs were begun aside, and their result has not been taken."""
-        return self._pending is not None
+    def first_runs(self, start: str) -> list[Baseline]:
+        self._start = start
+        return [] if self._no_sandbox else [self._baseline(step, start) for step in self._checks.steps]
+
+    def take_baselines(self, baselines: list[Baseline]) -> None:
+        self.baselines, self.is_pending = baselines, False
+
+    def run_ahead(self, commit: str) -> None:
+        """Run the checks that `judge` will want of this commit's tree, while other commands go on."""
+        if self._no_sandbox or self.failed_setup:
+            return
+        for step in self._checks.steps:
+            if not any(baseline.step == step and baseline.hopeless for baseline in self.baselines):
+                self._runs.run_in_company(step, commit, "with the change so far")
 
     @property
     def seconds(self) -> float:
@@ -105,22 +92,14 @@ class Verifier:
         evidence = Evidence(obstacles=self._missing_checks(), weakenings=self._weakenings(changes, commit))
         if not (self._checks.steps or self._checks.unchecked):
             evidence.obstacles.append(NO_CHECK)
-        afters: list[ObservedRun | None] = [None for _ in self.baselines]
-        run_checks = run_checks and not self._pending and self._runs.clock.left_for_work > 0
+        run_checks = run_checks and not self.is_pending and self._runs.clock.left_for_work > 0
         packages = self.packages(self._origin, commit, run_checks)
-        evidence.weakenings += packages.pinned_back
-        if packages.mended:  # a check that lacked its tools because the install failed has them on this tree
-            self.baselines = [replace(each, revived=True) for each in self.baselines]
-            if not self.failed_setup:
-                excuse_the_install(evidence)
+        self._take_in(packages, evidence)
+        afters: list[ObservedRun | None] = [None for _ in self.baselines]
         if run_checks:
-            afters = [each.before if each.hopeless else self._after(each, commit) for each in self.baselines]
-            evidence.add(self._from_checks(list(filter(None, afters)), changes, commit))
-            paths = self._store.entries(self._origin).keys()
-            allow_for_packages(evidence, packages, changes if self.baselines else [], paths)
-        elif self.baselines or (self._pending and self._checks.steps):
-            evidence.obstacles.append(NOT_RUN)
-            evidence.blinded = bool(self._pending) or not all(baseline.hopeless for baseline in self.baselines)
+            afters = [*self._run_checks(commit, changes, packages, evidence)]
+        else:
+            self._admit_not_run(evidence)
         if self._checks.stands_in:
             evidence.doubts.append(NOT_THAT_CHECK)
         summaries = []
@@ -136,15 +115,40 @@ class Verifier:
             self.baselines = [self._baseline(baseline.step, origin) for baseline in self.baselines]
         return self.judge(commit, run_checks)
 
+    def _take_in(self, packages: PackageFindings, evidence: Evidence) -> None:
+        evidence.weakenings += packages.pinned_back
+        if packages.mended:  # a check that lacked its tools because the install failed has them on this tree
+            self.baselines = [replace(each, revived=True) for each in self.baselines]
+            if not self.failed_setup:
+                excuse_the_install(evidence)
+
+    def _run_checks(
+        self, commit: str, changes: list[FileChange], packages: PackageFindings, evidence: Evidence
+    ) -> list[ObservedRun]:
+        afters = [each.before if each.hopeless else self._after(each, commit) for each in self.baselines]
+        evidence.add(self._from_checks(afters, changes, commit))
+        paths = self._store.entries(self._origin).keys()
+        allow_for_packages(evidence, packages, changes if self.baselines else [], paths)
+        return afters
+
+    def _admit_not_run(self, evidence: Evidence) -> None:
+        if self.baselines or (self.is_pending and self._checks.steps):
+            evidence.obstacles.append(NOT_RUN)
+            evidence.blinded = self.is_pending or not all(baseline.hopeless for baseline in self.baselines)
+
     def _baseline(self, step: Step, start: str) -> Baseline:
-        runs, fault = self._runs, ""
+        fault = ""
         if self.failed_setup:
             fault = f"The setup failed ({ending(self.failed_setup)}); see its output below."
-        before = runs.run(step, self._origin, "before the change", runs.share(3))
+        before = self._before(step, self._origin, "before the change")
         baseline = Baseline(step, before, before, Gaps(self._checks, self._store, self._origin, fault))
         if baseline.hopeless or start == self._origin:
             return baseline
-        return replace(baseline, now=runs.run(step, start, "at the branch's tip", runs.share(3)))
+        return replace(baseline, now=self._before(step, start, "at the branch's tip"))
+
+    def _before(self, step: Step, commit: str, when: str) -> ObservedRun:
+        self._runs.run_in_company(step, commit, when)
+        return self._runs.run(step, commit, when, self._runs.share(3))
 
     def _after(self, baseline: Baseline, commit: str) -> ObservedRun:
         runs = self._runs

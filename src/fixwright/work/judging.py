@@ -67,6 +67,10 @@ class MergeVerifier(Verifier):
     def begin(self, start: str) -> None:
         super().begin(self.merge.branch_side)
 
+    def run_ahead(self, commit: str) -> None:
+        if not with_markers(self._store, self.merge, commit):
+            super().run_ahead(commit)
+
     def judge(self, commit: str, run_checks: bool = True) -> Proof:
         marked = with_markers(self._store, self.merge, commit)
         if not marked:

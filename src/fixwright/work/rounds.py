@@ -21,16 +21,19 @@ from fixwright.values.plan import Plan
 from fixwright.values.proof import Proof
 from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
+from fixwright.verify.aside import CANCELLED
 from fixwright.work import merging
 from fixwright.work.briefing import feedback
 from fixwright.work.briefing.guidance import FolderGuidance
 from fixwright.work.briefing.prompt import Briefing
+from fixwright.work.early_check import EarlyCheck
 from fixwright.work.first_check import FirstCheck
 from fixwright.work.stopping import StopWatcher
 from fixwright.workspace.tree import Tree
 
 log = logging.getLogger(__name__)
 RETRIES = 3
+NOT_NEEDED = "stopped, as there is no change to judge"
 RELOCKED = "Bring the lock file up to date\n\nIt did not fit its manifest, so the install failed. No model was called."
 OWN_FIX = "Apply the failed step's own changes\n\nThe step passes once its writes are committed. No model was called."
 
@@ -49,6 +52,8 @@ class Rounds:
         self._plan, self._tree, self._sandbox, self._first_check = plan, tree, sandbox, first_check
         self._record, self._clock, self._stop, self._task = record, clock, stop, task_of(plan.settings)
         self._verifier, self._relocker = first_check.verifier, first_check.relocker
+        can_check_early = bool(plan.checks.steps) and self._task.keeps_changes and sandbox.keeps_apart
+        self._early_check = EarlyCheck(tree, first_check) if can_check_early else None
         self._judged: tuple[str, Proof] | None = None
         self.words = ""  # the subject and the summary
         self.notes: list[str] = []
@@ -66,6 +71,10 @@ class Rounds:
             return Ending("cancelled", self._stop.cause if self._stop.stopped_by else "The job was cancelled.")
         except (Failure, OSError) as error:
             return Ending("error", str(error))
+        finally:
+            self._first_check.call_off(CANCELLED)
+            if self._early_check:
+                self._early_check.call_off(CANCELLED)
 
     @property
     def may_answer(self) -> bool:
@@ -75,6 +84,8 @@ class Rounds:
     def judge(self, run_checks: bool = True) -> tuple[str, Proof]:
         """The tree with every change that is kept, and its proof."""
         tree = self._tree
+        if run_checks:
+            self._let_checks_end()
         if run_checks and self._task.keeps_changes:
             self._relocker.sync(tree)
         snapshot = tree.snapshot() if self._task.keeps_changes else tree.store.tree_of(tree.start)
@@ -82,18 +93,26 @@ class Rounds:
             self._judged = snapshot, self._verifier.judge(tree.store.commit(snapshot, [tree.start]), run_checks)
         return self._judged
 
+    def _let_checks_end(self) -> None:
+        if self._early_check:
+            self._early_check.finish()
+        self._first_check.has_ended(None)
+
     def _with_model(self, briefing: Briefing, model: Model, budget: Budget, secrets: Secrets) -> Ending:
         self.notes += briefing.notes
         talk = Conversation(model, self._tools(), briefing.system, self._plan.settings, budget, self._clock, secrets)
         talk.before_request, talk.news = self._stop.raise_if_stopped, self._first_check.news
-        talk.check_seconds = lambda: self._verifier.seconds
+        talk.check_seconds = self._first_check.seconds
+        if self._early_check:
+            talk.meanwhile = self._early_check.meanwhile
         try:
             return self._converse(talk, briefing)
         finally:
             self._take_stock(talk)
 
     def _is_unchanged(self) -> bool:
-        return self.judge()[0] == self._tree.store.tree_of(self._tree.start)
+        start = self._tree.store.tree_of(self._tree.start)
+        return not self._task.keeps_changes or self._tree.snapshot() == start
 
     def _merges_cleanly(self) -> bool:
         merge = self._plan.asked_merge
@@ -140,14 +159,16 @@ class Rounds:
         return True
 
     def _tools(self) -> Dispatcher:
-        tools = [editor(self._tree), search(self._tree, self._sandbox, self._first_check.has_ended), files(self._tree)]
+        tools = [editor(self._tree), search(self._tree, self._sandbox, self._first_check.is_set_up), files(self._tree)]
         if self._plan.settings.shell and self._sandbox.expected():
             tools.append(shell(self._tree, self._sandbox, self._clock, self._before_command))
         folders = FolderGuidance(self._tree.store, self._plan.trusted_commit or self._tree.start)
         return Dispatcher(tools, self._record, folders.for_call)
 
     def _before_command(self, reopen: Callable[[], None]) -> list[str]:
-        self._first_check.wait()
+        self._first_check.is_set_up(None)
+        if not self._sandbox.keeps_apart:
+            self._first_check.has_ended(None)
         return self._relocker.before_command(self._tree, reopen)
 
     def _converse(self, talk: Conversation, briefing: Briefing) -> Ending:
@@ -160,7 +181,11 @@ class Rounds:
         return ending
 
     def _send_back_faults(self, talk: Conversation, ending: Ending) -> Ending:
-        self._first_check.wait()
+        if self.may_answer and not self._first_check.has_ended() and self._is_unchanged():
+            log.debug("The model has answered, so nobody waits for the first check")
+            self._first_check.call_off(NOT_NEEDED)
+            return ending
+        self._let_checks_end()
         red_from_the_start = any(baseline.failing for baseline in self._verifier.baselines)
         retries = 0 if red_from_the_start and not self._task.can_mend_checks else RETRIES
         warned, last = False, ""

@@ -17,6 +17,7 @@ from fixwright.values.errors import Cancelled, Failure, despite_cancellation
 from fixwright.values.plan import BaseMerge, Plan, Skip, Target
 from fixwright.values.proof import Proof
 from fixwright.values.result import Outcome, Result
+from fixwright.verify.aside import CANCELLED
 from fixwright.work import allowance, merging
 from fixwright.work.baseline import worth_paying_for
 from fixwright.work.briefing.prompt import Briefer
@@ -135,7 +136,7 @@ class Worker(ExitStack):
         self._verifier = verifier_for(plan, start, runs, relocker)
         self._verifier.packages = relocker.findings
         self._first_check = FirstCheck(plan, self._tree, self._verifier, relocker)
-        self.callback(self._verifier.abandon_first_runs)
+        self.callback(self._first_check.call_off, CANCELLED)
         return plan, notes
 
     def _relocker_for(self, plan: Plan, start: str) -> Relocker:
@@ -150,7 +151,6 @@ class Worker(ExitStack):
         brief = partial(Briefer(plan, tree, habits, self._api, secrets).brief, found, self._verifier)
         ending = rounds.run(brief, self._load_model, budget, secrets)
         self._stop.close()
-        self._verifier.abandon_first_runs()
         self._announce(Outcome("failed", UNDELIVERED, ending.stop, cost_usd=budget.usage.cost_usd))
         edited, proof = rounds.judge(run_checks=False)
         changed = edited != self._store.tree_of(tree.start)

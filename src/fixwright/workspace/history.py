@@ -5,6 +5,7 @@ The store holds only the tips that a run needs. Their history goes into a reposi
 
 import logging
 import re
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -46,6 +47,7 @@ class History:
         self._folder, self._git = self._store.bare_repository()
         self._store.objects.append(self._folder / "objects")
         self._fetched: dict[int, tuple[frozenset[str], Past]] = {}
+        self._lock = threading.Lock()  # the shell and the checks may ask at once
         if checkout and self.checkout_is_whole:  # then only what it lacks is fetched
             self._git = self._git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted(checkout.git_folder / "objects"))
 
@@ -66,10 +68,11 @@ class History:
         if depth == 1 or not self._remote.reachable:
             return self.at_hand()
         needed = self._store.cut_offs_of(commit)
-        had, past = self._fetched.get(depth, (frozenset[str](), None))
-        if past is None or not needed <= had:
-            past = self._fetch(needed | had, depth, seconds)
-            self._fetched[depth] = needed | had, past
+        with self._lock:
+            had, past = self._fetched.get(depth, (frozenset[str](), None))
+            if past is None or not needed <= had:
+                past = self._fetch(needed | had, depth, seconds)
+                self._fetched[depth] = needed | had, past
         return past
 
     def _fetch(self, commits: frozenset[str], depth: int, seconds: float) -> Past:

@@ -15,9 +15,7 @@ from fixwright.verify.verifier import Verifier
 from fixwright.work.briefing.story import Piece
 
 LOG_BYTES, LEAST_BYTES, MOST_NAMED = 20_000, 1500, 60
-STILL_RUNNING = (
-    "The program is still setting up and checking the unchanged code. Read and edit: the shell waits for it."
-)
+STILL_RUNNING = "The program is still setting up and checking the unchanged code. Read and edit: the shell may wait."
 
 
 def orders(plan: Plan, verifier: Verifier) -> list[str]:

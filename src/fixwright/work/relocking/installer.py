@@ -2,6 +2,7 @@
 
 import logging
 import posixpath
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -36,6 +37,7 @@ class Installer:
         self._relocked: dict[object, dict[str, str] | CannotInstall] = {}
         self._updates: dict[object, Update | CannotInstall] = {}
         self._our_locks: set[str] = set()
+        self._lock = threading.Lock()  # a check's tree may be furnished while the shell's is
 
     def projects_of(self, commit: str, touched: Iterable[str]) -> list[LockedProject]:
         return projects.projects_of(touched, self.store.entries(commit), self._reader(commit))
@@ -72,12 +74,13 @@ class Installer:
             key = (project.lock_path, project.lock, *project.declared.items())
         except ValueError as error:
             raise CannotInstall(str(error)) from None
-        if key not in done:
-            try:
-                done[key] = self._recorded(action, project, work)
-            except CannotInstall as error:
-                log.debug("No %s for `%s`: %s", action, project.folder or ".", error)
-                done[key] = error
+        with self._lock:
+            if key not in done:
+                try:
+                    done[key] = self._recorded(action, project, work)
+                except CannotInstall as error:
+                    log.debug("No %s for `%s`: %s", action, project.folder or ".", error)
+                    done[key] = error
         result = done[key]
         if isinstance(result, CannotInstall):
             raise result

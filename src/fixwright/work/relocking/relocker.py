@@ -110,6 +110,11 @@ class Relocker:
                 self._unlocked[project.lock_path] = error if isinstance(error, CannotInstall) else CannotInstall(error)
         self._synced = tree.snapshot()
 
+    def is_needed(self, start: str, snapshot: str) -> bool:
+        """Whether a manifest has changed, or a lock is still to be made anew."""
+        touched = [*self._store.differences(start, snapshot), *self._conflicted]
+        return bool(self._installer.projects_of(snapshot, touched))
+
     def furnish(self, root: Path, commit: str) -> None:
         """Have every sandbox over this tree show the commit's own dependencies."""
         self._sandbox.update(root, self._installation(commit).updates)
