@@ -225,6 +225,12 @@ def test_variables_from_earlier_steps():
         ("uv run --python 3.12 --with x pytest -q", None, ["(uv run --python 3.12 --with x true) || true"]),
         ("A=1 uvx tox -e py -- -x", None, [BACKEND, "(A=1 uvx tox -e py --notest) || true"]),
         ("nox -s a", "nox --reuse-existing-virtualenvs -s a", None),
+        (
+            "uv run noxfile.py -s a",
+            "uv run noxfile.py --reuse-existing-virtualenvs -s a",
+            [BACKEND, "(uv run noxfile.py --reuse-existing-virtualenvs -s a --install-only) || true"],
+        ),
+        ("uv run tools/check.py -q", None, ["(uv sync --script tools/check.py; uv run true) || true"]),
         ("cd api && go test ./...", None, ["cd api && (go mod download) || true"]),
         ("make plain", None, []),
         ("make cover", None, [BACKEND, "(timeout 120 make cover) || true"]),

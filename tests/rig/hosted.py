@@ -70,6 +70,7 @@ class Machine:
         self.workspace, self.lines, self.exported = folder / "work/shop", [], {}
         self.base = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "CI": "true", **variables}
         self.base |= {"HOME": str(folder), "RUNNER_TEMP": "/tmp", "GITHUB_ACTIONS": "true", "RUNNER_OS": "Linux"}
+        self.base |= {"GITHUB_WORKFLOW": "CI", "GITHUB_REPOSITORY": NAME, "GITHUB_EVENT_NAME": "push"}
         self.base |= {"NPM_CONFIG_PREFIX": f"{folder}/.local", "GITHUB_WORKSPACE": str(self.workspace)}
         self.base["PATH"] = f"{folder}/.local/bin:{self.base['PATH']}"
         self.workspace.mkdir(parents=True)

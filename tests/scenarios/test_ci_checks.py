@@ -4,14 +4,16 @@ import io
 import os
 import platform
 import tarfile
+from contextlib import closing
 
 import pytest
 
 from rig.claude import create
 from rig.hosted import Leg, Machine, failed_run
 from rig.markdown import shown
+from rig.remote import Remote
 from rig.server import Response, Server
-from rig.world import CHECK, FIX
+from rig.world import CHECK, FIX, SHOP
 
 CI = ".github/workflows/ci.yml"
 TOP = "name: CI\non: [push, pull_request]\njobs:\n"
@@ -34,6 +36,23 @@ def test_each_job_has_its_own_setup(world):
     body = shown(world.pull["body"])
     assert "-k empty" in body and "exit 2" not in body and "already" not in body.lower()
     assert not [call for call in world.github.calls if "/contents/" in call.path]
+
+
+def test_the_submodules_that_ci_checks_out_are_there(world):
+    library = Remote(world.folder / "library.git")
+    pinned = library.commit("main", {"prices.py": "BASKET = [2, 3]\n"})
+    library.commit("main", {"prices.py": None})
+    with closing(Server(lambda request: library.serve(request, request.path))) as server:
+        workflow = TOP + job("test", f"run: {CHECK}").replace("@v7", "@v7\n        with: {submodules: true}")
+        test = "from library.prices import BASKET\n" + SHOP["test_cart.py"].replace("[2, 3]", "BASKET")
+        modules = f'[submodule "library"]\n\tpath = library\n\turl = {server.url}/\n'
+        remote = world.remote
+        remote.commit("main", {CI: workflow, "test_cart.py": test, ".gitmodules": modules})
+        tree = remote.tree("main", [("library", "160000", pinned)])
+        remote.git("update-ref", "refs/heads/main", remote.git("commit-tree", tree, "-p", "main", "-m", "Add it"))
+        world.claude.script(FIX)
+        assert world.run(world.comment())["verdict"] == "fixed"
+    assert world.remote.changed(world.head) == {"cart.py"}
 
 
 def test_verify_none_takes_nothing_from_ci(world):

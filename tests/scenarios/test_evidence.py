@@ -1,10 +1,11 @@
 """What counts as proof, test by test, on a post office with one bug."""
 
 import itertools
+import sys
 
 import pytest
 
-from rig.claude import bash, create, replace
+from rig.claude import create, replace
 from rig.markdown import first_screen, shown
 from rig.server import Response, Server
 from rig.world import CHECK
@@ -12,6 +13,7 @@ from rig.world import CHECK
 POST = "def fee(grams):\n    return grams // 100 * 30\n"
 ROUND_UP = replace("post.py", "grams // 100", "-(-grams // 100)")
 HEAVY, EXACT, OLD = "fee(250), 90", "fee(200), 60", "round(0.5), 1"
+PYTHON = f"{sys.prefix}\n{sys.base_prefix}"
 
 
 def suite(head="from post import fee", **cases):
@@ -30,12 +32,23 @@ def judge(world, files, *edits, event=None, **inputs):
 def test_an_old_test_and_a_new_one_are_both_named_beside_one_that_stays_red(world):
     files = {"test_post.py": suite(heavy=HEAVY, exact=EXACT), "test_legacy.py": suite(bankers=OLD)}
     light = create("test_light.py", suite(light="fee(20), 30"))
-    verdict, screen = judge(world, files, bash("true"), ROUND_UP, light)  # the shell waits for the first check
+    verdict, screen = judge(world, files, ROUND_UP, light)
     assert verdict == "fixed" and not world.pull["draft"] and "test_exact" not in screen
     assert (
         screen.index("test_heavy") < screen.index("test_light") < screen.index("keep CI red") < screen.index("bankers")
     )
-    assert "test_bankers" in world.claude.sent and "To run one test" in world.claude.sent
+
+
+@pytest.mark.parametrize(("case", "verdict"), [("str(uuid.uuid4())", "fixed"), ("post.SAMPLE", "passing")])
+def test_cases_with_random_names_are_one_witness_but_a_case_that_the_source_drops_is_none(world, case, verdict):
+    test = (
+        f"import uuid, post, pytest\n\n@pytest.mark.parametrize('parcel', [{case}])\n"
+        "def test_heavy(parcel):\n    assert parcel == 'free' or post.fee(250) == 90\n"
+    )
+    files = {"post.py": f"SAMPLE = 'heavy'\n{POST}", "test_post.py": test}
+    edit = ROUND_UP if verdict == "fixed" else replace("post.py", "'heavy'", "'free'")
+    found, screen = judge(world, files, edit, verify=f"{sys.executable} -m pytest -q", sandbox_paths=PYTHON)
+    assert found == verdict and "test_heavy" in screen and ("no longer runs" in screen) == (verdict == "passing")
 
 
 def test_a_further_assertion_in_an_old_test_is_a_witness(world):

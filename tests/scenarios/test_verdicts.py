@@ -14,7 +14,7 @@ def wrong(number):
 
 
 def test_the_failure_is_shown_to_the_model_and_in_the_proof(world):
-    world.claude.script(bash("true"), FIX)  # the shell waits for the first check
+    world.claude.script(Turn([FIX], before=once_recorded(world, "before the change")))
     job = world.run(world.comment(), verify=CHECK)
     assert job["verdict"] == "fixed" and "3 != 5" in world.claude.sent and "3 != 5" in shown(world.pull["body"])
 

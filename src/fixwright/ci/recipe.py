@@ -169,6 +169,8 @@ class Recipe:
         if name == "actions/checkout" and "repository" not in inputs:
             depth = "0" if inputs.get("fetch-tags") == "true" else inputs.get("fetch-depth", "1")
             self.history = int(depth) if depth.isdecimal() else 1
+            if inputs.get("submodules", "").lower() in ("true", "recursive"):
+                self._install(_fetch_submodules(recursive=inputs["submodules"].lower() == "recursive"))
         if name == "actions/download-artifact" and not self._reader.tests_its_own_package():
             self._artifact = True
         action = self._action(step)
@@ -187,6 +189,13 @@ class Recipe:
             line = joined_lines(command.text)
             if purpose is Purpose.SYSTEM and re.search(r" (?:install|add)\b", line):
                 self._tools.append(f"`run: {line[:120]}`")
+
+
+def _fetch_submodules(recursive: bool) -> Step:
+    """Public ones, as the sandbox has no credential. It fails for those that Fixwright's job has filled already."""
+    over_https = "-c url.https://github.com/.insteadOf=git@github.com:"
+    options = "--init --depth 1 --recursive" if recursive else "--init --depth 1"
+    return Step(f"git {over_https} submodule update {options} || true", "Check out the submodules")
 
 
 def _is_plain_check(script: Step) -> bool:

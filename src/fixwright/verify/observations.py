@@ -37,6 +37,11 @@ class Observation:
         return self.test is not None and self.test.whole_file
 
     @property
+    def family(self) -> str:
+        """What all the cases of a test with parameters share."""
+        return self.key.partition("[")[0]
+
+    @property
     def neighbourhood(self) -> str:
         """Its file, or where the runner names none, its module or class."""
         return self.file or re.sub(r"(?:::|[.#])[^:.#]*$", "", self.key)
@@ -75,6 +80,9 @@ class ObservedRun:
 
     def in_file(self, file: str) -> list[Observation]:
         return self._by_file.get(file, [])
+
+    def cases_of(self, test: Observation) -> list[Observation]:
+        return [each for each in self.in_file(test.file) if each.family == test.family]
 
     def find(self, other: Observation) -> Observation | None:
         """What became of something that another run saw. A file that did not load stands for its tests."""

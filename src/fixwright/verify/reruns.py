@@ -26,6 +26,13 @@ class TreeRuns:
         seconds = min(self._ample, share) if self._ample else share
         return self._runs.run(self._step, self._commit, self._when, seconds, tests, repeat)
 
+    def again(self, repeats: int, only: Sequence[Observation] | None = None) -> list[ObservedRun]:
+        """So many more runs, or one if it is slow."""
+        runs: list[ObservedRun] = []
+        while len(runs) < repeats and not (runs and runs[-1].seconds > SLOW_SECONDS):
+            runs.append(self.run(only, len(runs) + 1))
+        return runs
+
     def truly_fails(self, run: ObservedRun, item: Observation) -> bool:
         """Running out of time is a failure only if the time was ample."""
         found = run.find(item)
@@ -41,9 +48,7 @@ class TreeRuns:
         They are run alone. A test may act otherwise in company, so if it always does, the whole check decides.
         """
         tests = [item for item in items if item.test]
-        alone: list[ObservedRun] = []
-        while tests and len(alone) < repeats and not (alone and alone[-1].seconds > SLOW_SECONDS):
-            alone.append(self.run(tests, len(alone) + 1))
+        alone = self.again(repeats, tests) if tests else []
         confirmed = []
         for item in items:
             answers = {holds(run, item) for run in alone} if item.test else set()

@@ -1,7 +1,6 @@
 """What a change is seen to mend, and which existing tests no longer pass in their old form."""
 
 import logging
-import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -34,10 +33,15 @@ class Comparison:
         self._old_tests = TreeRuns(runs, step, sides.old_tests, "old tests with the change", seconds)
 
     def evidence(self) -> Evidence:
-        changed = self._changed_expectations()
-        existing = self._seen_again(self._existing_witnesses(), self._start)
+        renamed = self._witnesses_with_random_names()
+        mended = {each.family for each in renamed}
+        changed = [each for each in self._changed_expectations() if each.family not in mended]
+        existing = [*self._seen_again(self._existing_witnesses(), self._start), *renamed]
         known = {each.key for each in (*existing, *changed)}
-        new = self._seen_again([each for each in self._new_witnesses() if each.key not in known], self._new_tests)
+        new = self._seen_again(
+            [each for each in self._new_witnesses() if each.key not in known and each.family not in mended],
+            self._new_tests,
+        )
         bent = [Weakening(each.file, 0, BENT, each.name) for each in changed if self._is_bent(each)]
         witnesses = [*existing, *(replace(each, remark=NEW) for each in new)]
         return Evidence(witnesses=witnesses, changed=changed, weakenings=bent)
@@ -50,6 +54,24 @@ class Comparison:
     def _existing_witnesses(self) -> list[Observation]:
         """A linter or a build may well be mended by an edit to a test's file. A test has to pass as it was."""
         return [each for each in self._turned_green if not self._is_test_or_suite(each) or self._passes_as_it_was(each)]
+
+    def _witnesses_with_random_names(self) -> list[Observation]:
+        """A case that is named for a random value has another name in every run, so its test is judged as a whole."""
+        lost = [each for each in self._before.red if each.test and not self._after.find(each)]
+        tests = [each for each in {each.family: each for each in lost}.values() if self._all_pass(self._after, each)]
+        return [replace(each, name=each.name.partition("[")[0]) for each in tests if self._is_mended_whole(each)]
+
+    def _is_mended_whole(self, test: Observation) -> bool:
+        for run in self._start.again(REPEATS):
+            if run.find(test) or not any(case.red for case in run.cases_of(test)):
+                return False  # its name is not random, or its failure is
+        old_form = self._old_tests.run()
+        return all(self._all_pass(run, test) for run in (old_form, *self._final.again(REPEATS)))
+
+    def _all_pass(self, run: ObservedRun, test: Observation) -> bool:
+        """As many of its cases as ran at the start."""
+        cases, ran = run.cases_of(test), [each for each in self._before.cases_of(test) if each.status != "skipped"]
+        return not any(each.red for each in cases) and sum(each.passed for each in cases) >= len(ran)
 
     def _new_witnesses(self) -> list[Observation]:
         """A test that is new, or has more to it than before, as it fails on the starting source."""
@@ -98,8 +120,7 @@ class Comparison:
         if not test.test or test.is_whole_file or test.red:
             return True
         others = run.in_file(test.file)
-        is_there = _without_parameters(test) in map(_without_parameters, others)
-        return not is_there and len(others) < len(self._before.in_file(test.file))
+        return not run.cases_of(test) and len(others) < len(self._before.in_file(test.file))
 
     def _is_bent(self, changed: Observation) -> bool:
         """A test that could not even be loaded, or had a mistake of its own, may be mended."""
@@ -160,7 +181,3 @@ class Comparison:
     def _is_unknown_suite(self, item: Observation) -> bool:
         later = self._after.command(item.command.id)
         return not (item.test or item.command.runners or (later and later.runners)) and runs_tests(item)
-
-
-def _without_parameters(test: Observation) -> str:
-    return re.sub(r"\[.*", "", test.key)

@@ -113,6 +113,7 @@ _UV_VALUED = (
 )
 _UV_OPTIONS = rf"(?: (?:--(?:{_UV_VALUED})|-[pw]) \S++| -(?!m )\S++)*+"
 _RUN = rf"(?:(?:uv run|uvx){_UV_OPTIONS} |(?:poetry|pdm) run |pipx run(?: --(?:spec|python) \S++)*+ |{_PYTHON} -I?m )?"
+_NOX = rf"(?:{_RUN}nox(?:@\S++)?|(?:{_RUN}|{_PYTHON} )(?:--script )?(?:\./)?noxfile\.py)(?= |$)"
 _BACKENDS = "~/.cache/build-backends"
 
 
@@ -269,7 +270,7 @@ ECOSYSTEM = Ecosystem(
     build_files="setup.py tox.ini noxfile.py MANIFEST.in",
     publishes=(
         rf"(?:poetry|uv|hatch|flit|pdm) publish{WORD_END}|twine upload|{_PYTHON} setup\.py .{{0,200}}upload",
-        r"(?:tox|nox) (?:.{0,200} )?(?:-[es] ?|--sessions?[ =])(?:deploy|publish|release|upload)(?: |$)",
+        r"(?:tox|nox|noxfile\.py) (?:.{0,200} )?(?:-[es] ?|--sessions?[ =])(?:deploy|publish|release|upload)(?: |$)",
     ),
     changes_system=("pyenv",),
     installs=(
@@ -277,11 +278,11 @@ ECOSYSTEM = Ecosystem(
         r"(?:uv|poetry|pdm|pipenv|rye|pixi) (?:sync|install|venv|add|config|env use|self)\b|pip-sync",
         r"(?:venv|virtualenv|ensurepip|hatch env create|flit install|pre-commit install)\b",
         r"build(?: |$)|(?:uv|poetry|pdm|hatch|flit) build\b",  # these install a build backend each time
-        rf"tox .{{0,300}}--notest|nox .{{0,300}}--install-only|{_PYTHON} setup\.py (?:develop|install)",
+        rf"tox .{{0,300}}--notest|nox(?:file\.py)? .{{0,300}}--install-only|{_PYTHON} setup\.py (?:develop|install)",
         r"(?:conda|mamba|micromamba) (?:install|update|config|env|create)\b",
     ),
     checks=(
-        r"(?:py\.?test|unittest|doctest|nose2|tox|nox|coverage|pre-commit|prek|hatch (?:test|fmt))\b",
+        r"(?:py\.?test|unittest|doctest|nose2|tox|nox|noxfile|coverage|pre-commit|prek|hatch (?:test|fmt))\b",
         r"(?:ruff|flake8|pylint|pyflakes|pycodestyle|pydocstyle|black|isort|mypy|(?:based)?pyright|codespell)\b",
     ),
     builds=(rf"{_PYTHON} setup\.py build|maturin develop",),
@@ -296,10 +297,10 @@ ECOSYSTEM = Ecosystem(
     own_packages=(r"dist/[\w-]*+\*[\w*-]*+\.(?:whl|tar\.gz)",),
     reads_results=(r"\bcoverage (?:report|xml|html|json|lcov|combine)\b",),
     adaptations=(
-        Rewrite(rf"^({_RUN}nox(?:@\S++)?)(?= |$)", r"\1 --reuse-existing-virtualenvs"),
+        Rewrite(rf"^({_NOX})", r"\1 --reuse-existing-virtualenvs"),
         # The project is installed by reference, or its tests would import a copy made before the edit.
         Rewrite(r" --skip-pkg-install\b| --installpkg[ =](?:\$\([^)]*+\)|`[^`]*+`|\S++)", "", only_if=r"\btox\b"),
-        Rewrite(r" (?:-R|--no-install)(?= |$)", "", only_if=r"\bnox\b"),
+        Rewrite(r" (?:-R|--no-install)(?= |$)", "", only_if=r"\bnox(?:file)?\b"),
         Rewrite(" --no-editable", "", only_if="^uv "),
         Rewrite(r" (?:\./)?dist/[\w-]*+\*\.(?:whl|tar\.gz)", " .", only_if=_PIP_INSTALL),
         Rewrite(
@@ -310,11 +311,15 @@ ECOSYSTEM = Ecosystem(
     ),
     prefetches=(
         Prefetch(rf"({_RUN}tox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --notest"),
-        Prefetch(rf"({_RUN}nox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --install-only"),
+        Prefetch(rf"({_NOX}(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --install-only"),
         Prefetch(rf"({_RUN}(?:pre-commit|prek)) run\b", r"\1 install-hooks"),
         Prefetch(rf"({_RUN}hatch(?: -e \S++| -\S++)*+ run (?:[+-]\S++ )*+(?:\w[\w.-]*+:)?)", r"\1true"),
         # Nothing short of a run makes these commands' environments.
         Prefetch(rf"({_RUN}hatch(?: -\S++)*+ (?:test|fmt|check)\b.*)", r"timeout 120 \1"),
+        Prefetch(
+            rf"(uv run{_UV_OPTIONS}) (\S+\.py)(?= |$)",  # it may list what it needs itself
+            r"uv sync --script \2; \1 true",
+        ),
         Prefetch(rf"(uv run{_UV_OPTIONS}) ", r"\1 true"),
         Prefetch(rf"((?:uvx|uv tool run){_UV_OPTIONS} \S++)", r"\1 --help"),
         Prefetch(r"(pipx run(?: --spec \S++)? \S++)", r"\1 --help"),
@@ -322,7 +327,7 @@ ECOSYSTEM = Ecosystem(
     downloads=(r"\bpip3? install|\buv (?:run|sync)\b|\b(?:uvx|hatch|pipx run|pre-commit run) |\b[tn]ox\b",),
     # These have pip build the project again, for which it wants the build backend.
     extra_downloads=(
-        ExtraDownload(r"\b(?:tox|nox|pip3? install)\b", _fetch_build_backend, {"PIP_FIND_LINKS": _BACKENDS}),
+        ExtraDownload(r"\b(?:tox|nox|noxfile|pip3? install)\b", _fetch_build_backend, {"PIP_FIND_LINKS": _BACKENDS}),
     ),
     signs=(
         Sign("network", r"satisfies the requirement (\S++) .{0,80}from versions: none"),
