@@ -40,7 +40,8 @@ generate: $(VENV)/.product
 
 # Keeps the pinned versions that still fit. ARGS=--upgrade moves them all.
 lock: $(VENV)/.tools
-	$(LOCK) $(ARGS) pyproject.toml -o $(LOCKS)/base.txt
+	@# PyGithub wants cryptography only to sign as an App, which we never do.
+	$(LOCK) $(ARGS) pyproject.toml --no-emit-package cryptography -o $(LOCKS)/base.txt
 	$(LOCK) $(ARGS) pyproject.toml -c $(LOCKS)/base.txt --extra bedrock -o $(LOCKS)/bedrock.txt
 	$(LOCK) $(ARGS) pyproject.toml -c $(LOCKS)/base.txt --extra vertex -o $(LOCKS)/vertex.txt
 	$(LOCK) $(ARGS) --group installer -o $(LOCKS)/installer.txt

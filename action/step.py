@@ -14,7 +14,7 @@ from fixwright.values.errors import Failure
 from fixwright.values.plan import Skip
 from fixwright.values.result import Outcome
 
-# Loaded while the installer works: the rest of the program, and what the libraries want of Python's own.
+# Loaded while the libraries arrive: the rest of the program, and what the libraries want of Python's own.
 MEANWHILE = ("fixwright.cli.session", "asyncio", "decimal", "http.cookiejar", "importlib.metadata", "uuid", "zoneinfo")
 
 
@@ -47,9 +47,10 @@ def _plain_skip(runner: Runner) -> Skip | None:
 
 
 def _add_libraries() -> None:
+    import bundle
     import libraries
 
     loading = background(lambda: [import_module(name) for name in MEANWHILE])
     folder = libraries.provide(os.environ.get("INPUT_PROVIDER", "").strip().lower(), os.environ)
     loading.exception()  # only waits: the program's own import reports any fault
-    sys.path.append(str(folder))
+    bundle.make_importable(folder)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from rig.claude import bash, call, create, insert, replace, say
+from rig.claude import Turn, bash, call, create, insert, replace, say
 from rig.markdown import shown
+from rig.records import once_recorded
 from rig.world import CHECK, FIX, FIXED
 
 SKIP = replace("test_cart.py", "    def test_counts", "    @unittest.skip('x')\n    def test_counts")
