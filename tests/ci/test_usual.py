@@ -44,6 +44,20 @@ def test_one_ordinary_linux_leg(versions, chosen):
     assert commands(jobs) == [f"pytest ubuntu-latest {chosen}"] and jobs[0].setup[0].name == f"Set up Python {chosen}"
 
 
+def test_a_python_that_uv_installs_counts_as_the_legs():
+    steps = ["uv python install ${{ matrix.python }}", "uv run tox -e ${{ matrix.python }}"]
+    (taken,) = usual({"test": job(*steps, strategy={"matrix": {"python": ["3.7", "3.13", "3.15"]}})})
+    assert commands([taken]) == ["uv run tox -e 3.13"] and taken.setup[0].name == "Set up Python 3.13"
+    assert "uv python install 3.13" not in [step.script for step in taken.setup]
+
+
+def test_a_step_may_name_its_job_and_workflow():
+    export = 'echo "KEY=${{ github.job }}-$GITHUB_WORKFLOW" >> $GITHUB_ENV'
+    (taken,) = usual({"test": job(export, "pytest")})
+    assert "KEY=test-" in taken.setup[0].script and "GITHUB_WORKFLOW" in taken.setup[0].env
+    assert not {"GITHUB_WORKFLOW", "GITHUB_JOB"} & taken.checks[0].env.keys()
+
+
 def test_the_leg_that_also_lints_is_preferred():
     lint = {"run": "ruff check", "if": "matrix.python == '3.10'"}
     jobs = usual({"test": job(PYTHON, "pytest", lint, strategy={"matrix": {"python": ["3.13", "3.10"]}})})

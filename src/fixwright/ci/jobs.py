@@ -59,8 +59,10 @@ class JobLeg:
 
 def own_legs(file: UsedFile, contexts: Contexts, callers: tuple[JobLeg, ...] = ()) -> Iterator[JobLeg]:
     for key, body in mapping(file.body.get("jobs")).items():
+        github = PartlyKnown({"workflow": text(file.body.get("name")), **contexts["github"], "job": text(key)})
         for matrix, suffixes in legs_of(mapping(body), contexts):
-            yield JobLeg(file, text(key), mapping(body), {**contexts, "matrix": matrix}, suffixes, callers)
+            own = {**contexts, "github": github, "matrix": matrix}
+            yield JobLeg(file, text(key), mapping(body), own, suffixes, callers)
 
 
 def called_legs(caller: JobLeg, files: WorkflowFiles) -> list[JobLeg] | None:

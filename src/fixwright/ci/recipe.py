@@ -10,7 +10,7 @@ from fixwright.ci.document import Underivable, mapping
 from fixwright.ci.expressions import text
 from fixwright.ci.offline import after, may_publish, needs_root, only, own_purposes, purposes, split, tolerant
 from fixwright.ci.purposes import Purpose
-from fixwright.ci.script import joined_lines
+from fixwright.ci.script import ScriptLine, joined_lines, rewrite
 from fixwright.ci.steps import JobStep, StepReader
 from fixwright.ecosystems import known, known_action
 from fixwright.ecosystems.base import ActionCall, ActionSteps, ReadFile, any_of
@@ -149,6 +149,7 @@ class Recipe:
 
     def _pass_script(self, script: Step, may_fail: bool) -> None:
         self._note_system_packages(script)
+        script = replace(script, script=rewrite(script.script, self._unless_it_installs_a_language))
         found = set(purposes(script).values())
         self._last = script if found <= _MAY_WRITE and not may_publish(script, self._read) else None
         setup = only(script, Purpose.INSTALL, Purpose.BUILD, Purpose.EXPORT)
@@ -163,6 +164,14 @@ class Recipe:
         self._installs_pending |= installs or Purpose.EXPORT in found
         if not may_fail:
             self._builds += filter(None, [only(script, Purpose.BUILD)])
+
+    def _unless_it_installs_a_language(self, command: ScriptLine) -> str | None:
+        for install in known().language_installs:
+            found = re.fullmatch(install.pattern, command.text.strip())
+            if found:
+                self._install(*install.steps(found[1]))
+                return None
+        return command.text
 
     def _pass_action(self, step: JobStep) -> None:
         name, inputs = step.uses.partition("@")[0], step.inputs

@@ -181,6 +181,9 @@ def _variables(script: str, step: JobStep) -> dict[str, str]:
             f"{group}_{key}".upper(): value for key, value in step.contexts[group].items() if isinstance(value, str)
         }
     env.pop("RUNNER_TEMP", None)  # the sandbox sets it
+    for key in ("GITHUB_JOB", "GITHUB_WORKFLOW"):  # else the same step of two jobs would be two checks
+        if key not in script:
+            env.pop(key, None)
     for key, value in step.contexts["env"].items():
         if not isinstance(value, Unknown):
             env[key] = value

@@ -1,5 +1,7 @@
 """PHP: Composer and PHPUnit."""
 
+import shlex
+
 from fixwright.ecosystems.actions import words
 from fixwright.ecosystems.base import (
     VERSION,
@@ -43,7 +45,7 @@ _REPORT = "--log-junit .test-report.xml"  # which gives the outcomes test by tes
 def _composer_install(call: ActionCall) -> ActionSteps:
     by_versions = {"highest": "update", "lowest": "update --prefer-lowest --prefer-stable"}
     command = _INSTALL.replace("install", by_versions.get(call.input("dependency-versions"), "install"))
-    folder = words(call.input("working-directory", "."))
+    folder = shlex.quote(call.input("working-directory", "."))
     script = f"{command} --working-dir {folder} {words(call.input('composer-options'))}".strip()
     return ActionSteps([Step(script, "Install Composer's packages")])
 

@@ -95,6 +95,13 @@ class KnownAction(NamedTuple):
     steps: Callable[[ActionCall], ActionSteps]
 
 
+class LanguageInstall(NamedTuple):
+    """A command that installs a version of a language, and the steps that take it from the tool cache if they can."""
+
+    pattern: str  # matches the whole command; its group is the version
+    steps: Callable[[str], list[Step]]
+
+
 class Sign(NamedTuple):
     """A line by which a check shows that it could not run."""
 
@@ -168,6 +175,7 @@ class Ecosystem:
 
     # Running CI's steps in the sandbox (ci/offline.py)
     actions: tuple[KnownAction, ...] = ()
+    language_installs: tuple[LanguageInstall, ...] = ()
     own_packages: Patterns = ()  # searched in a job's scripts: it uses the project's package, which another job built
     reads_results: Patterns = ()  # searched in a command: it reports on what the step before it ran
     adaptations: tuple[Rewrite, ...] = ()  # how a command changes for the sandbox

@@ -27,7 +27,7 @@ from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.general import NAME, VARIABLE
 from fixwright.ecosystems.manifests import lines_starting, toml_entries
 from fixwright.ecosystems.python import docs, source
-from fixwright.ecosystems.python.actions import ACTIONS
+from fixwright.ecosystems.python.actions import ACTIONS, LANGUAGE_INSTALLS
 from fixwright.text.logs.cues import FILE, TOTALS, TROUBLE, VERDICT, Cue
 from fixwright.values.process import Step
 
@@ -294,6 +294,7 @@ ECOSYSTEM = Ecosystem(
     task_runners=(r"(?:hatch(?: -\S++)*+ run(?: \+\S++)*+|poe|invoke) ",),
     interpreters=(rf"{_PYTHON} ",),
     actions=ACTIONS,
+    language_installs=LANGUAGE_INSTALLS,
     own_packages=(r"dist/[\w-]*+\*[\w*-]*+\.(?:whl|tar\.gz)",),
     reads_results=(r"\bcoverage (?:report|xml|html|json|lcov|combine)\b",),
     adaptations=(

@@ -5,7 +5,7 @@ import shlex
 from functools import partial
 
 from fixwright.ecosystems.actions import exact_version, language_step, pip_requirement, pip_tool, unless_present, words
-from fixwright.ecosystems.base import ActionCall, ActionSteps, KnownAction
+from fixwright.ecosystems.base import ActionCall, ActionSteps, KnownAction, LanguageInstall
 from fixwright.values.process import Step
 
 _VERSION = r"(pypy)?-?v?(3)(?:\.(\d++)(?:\.\w++)?(t)?)?"
@@ -125,6 +125,7 @@ def _prek(call: ActionCall) -> ActionSteps:
     return ActionSteps([_tool("prek", call.input("prek-version"))], command)
 
 
+LANGUAGE_INSTALLS = (LanguageInstall(r"""uv python install ["']?((?:pypy-?)?3[\w.]*+)["']?""", _python),)
 ACTIONS = (
     KnownAction("actions/setup-python deadsnakes/action", _set_up_python),
     KnownAction("astral-sh/setup-uv hynek/setup-cached-uv yezz123/setup-uv", _set_up_uv),
