@@ -10,7 +10,7 @@ import pytest
 
 from rig.claude import create
 from rig.hosted import Leg, Machine, failed_run
-from rig.markdown import shown
+from rig.markdown import first_screen, shown
 from rig.remote import Remote
 from rig.server import Response, Server
 from rig.world import CHECK, FIX, SHOP
@@ -36,6 +36,20 @@ def test_each_job_has_its_own_setup(world):
     body = shown(world.pull["body"])
     assert "-k empty" in body and "exit 2" not in body and "already" not in body.lower()
     assert not [call for call in world.github.calls if "/contents/" in call.path]
+
+
+def test_a_job_that_cannot_be_set_up_does_not_hold_back_the_others_verdict(world):
+    old = job("old", "{name: Install, run: 'sh install.sh'}", "run: ancient-runner test")
+    world.remote.commit(
+        "main",
+        {
+            CI: TOP + job("test", "run: sh run-tests.sh") + old,
+            "install.sh": "exit 2\n",
+            "run-tests.sh": "grep -q 'sum(prices)' cart.py\n",
+        },
+    )
+    world.claude.script(FIX)
+    assert world.run(world.comment())["verdict"] == "fixed" and "ancient-runner" in first_screen(world.pull["body"])
 
 
 def test_the_submodules_that_ci_checks_out_are_there(world):

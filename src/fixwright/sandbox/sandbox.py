@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from fixwright.sandbox import environment, folders, tables
 from fixwright.sandbox.dependencies import Dependencies, Dependency, missing_from
 from fixwright.sandbox.host import Host, expand, real
-from fixwright.sandbox.installation import Installation, added_to
+from fixwright.sandbox.installation import Installation, added_to, entries_of
 from fixwright.sandbox.layer import Layer, fresh
 from fixwright.sandbox.process import Listener, Output, Processes, refusal
 from fixwright.sandbox.provision import Provision
@@ -23,6 +23,7 @@ from fixwright.sandbox.slots import Slots
 from fixwright.sandbox.snapshot import Snapshot
 from fixwright.sandbox.updates import Update, updated
 from fixwright.sandbox.views import Confined, Direct, View
+from fixwright.values.clock import background
 from fixwright.values.process import Ran, Step
 from fixwright.values.tool_access import ToolAccess
 
@@ -107,22 +108,29 @@ class Sandbox:
 
         The first job has `tree` itself, and each other one a copy of it.
         """
-        started, output, results = time.monotonic(), Output(), list[Ran]()
+        started, output = time.monotonic(), Output()
         first, *others = dict.fromkeys([step.job for step in steps] or [""])
+        own = {job: [step for step in steps if step.job == job] for job in (first, *others)}
         try:
             self._installed_from = Snapshot(tree)
             self._setting_up = True
-            for job in (*others, first):  # so that `tree` is still as it was when it is copied
-                own = [step for step in steps if step.job == job]
-                install = self._install_aside if job in others else partial(self._install, self._first)
-                results += install(own, tree, started + seconds, listener)
+            with self._installing_aside([own[job] for job in others], tree, started + seconds) as aside:
+                results = self._install(self._first, own[first], tree, started + seconds, listener)
             self._setting_up = False
         except OSError as error:
+            for installation in (self._first, *self._others.values()):
+                installation.has_failed = True
             return refusal(error)
+        if listener:
+            listener("".join(ran.output for ran in aside).encode())
+        results += aside
         for ran in results:
             output.add(ran.output.encode())
         code = next((ran.code for ran in results if ran.code != 0), 0)
         return Ran(code, results[0].output if len(results) == 1 else output.text(), time.monotonic() - started)
+
+    def setup_failed_for(self, step: Step) -> bool:
+        return self._others.get(step.job, self._first).has_failed
 
     def keep(self, tree: Path, names: Sequence[str]) -> None:
         """Move these untracked entries of setup's tree into the layer."""
@@ -220,6 +228,7 @@ class Sandbox:
             installation.take_exports(view.files)
             if results[-1].code != 0:
                 break
+        installation.has_failed = any(ran.code != 0 for ran in results)
         if self._provision:
             self._layer(installation).seal()
         else:
@@ -227,13 +236,26 @@ class Sandbox:
         self._discard(view)
         return results
 
-    def _install_aside(self, steps: list[Step], tree: Path, deadline: float, listener: Listener | None) -> list[Ran]:
+    @contextmanager
+    def _installing_aside(self, jobs: list[list[Step]], tree: Path, deadline: float) -> Iterator[list[Ran]]:
+        """Each job in a copy of the tree as it is now. The list is filled by the time that the block has ended."""
+        installing, results = [], list[Ran]()
+        for steps in jobs:
+            copy = fresh(self._scratch) / "tree"
+            folders.copy(tree, copy, self._closed)
+            installing.append(background(partial(self._install_aside, steps, copy, deadline)))
+            if not self.keeps_apart:
+                installing[-1].result()
+        yield results
+        for each in installing:
+            results += each.result()
+
+    def _install_aside(self, steps: list[Step], copy: Path, deadline: float) -> list[Ran]:
         installation = self._others.setdefault(steps[0].job, Installation(self._fresh_dependencies()))
-        copy = fresh(self._scratch) / "tree"
-        folders.copy(tree, copy, self._closed)
-        results = self._install(installation, steps, copy, deadline, listener)
+        before = entries_of(copy)
+        results = self._install(installation, steps, copy, deadline, None)
         folders.unlock(copy)
-        installation.dependencies.keep(copy, added_to(copy, tree), self._views[copy].copied)
+        installation.dependencies.keep(copy, added_to(copy, before), self._views[copy].copied)
         self._processes.in_background(lambda: folders.remove(copy, self._closed))
         return results
 

@@ -62,7 +62,7 @@ class Verifier:
 
     def run_ahead(self, commit: str) -> None:
         """Run the checks that `judge` will want of this commit's tree, while other commands go on."""
-        if self._no_sandbox or self.failed_setup:
+        if self._no_sandbox:
             return
         for step in self._checks.steps:
             if not any(baseline.step == step and baseline.hopeless for baseline in self.baselines):
@@ -138,7 +138,7 @@ class Verifier:
 
     def _baseline(self, step: Step, start: str) -> Baseline:
         fault = ""
-        if self.failed_setup:
+        if self.failed_setup and self._runs.sandbox.setup_failed_for(step):
             fault = f"The setup failed ({ending(self.failed_setup)}); see its output below."
         before = self._before(step, self._origin, "before the change")
         baseline = Baseline(step, before, before, Gaps(self._checks, self._store, self._origin, fault))
@@ -168,6 +168,7 @@ class Verifier:
         if changes and pairs and not any(part.broken for part in parts):
             self._compare(afters, parts, changes, commit)
         some_test_ran = any(test.passed for after in afters for test in after.tests)
+        some_test_ran |= any(runs_tests(witness) for part in parts for witness in part.witnesses)  # by any runner
         evidence, found = Evidence(), list(zip(self.baselines, parts, strict=True))
         failure_is_mended = any(part.witnesses and self._failed(baseline.step) for baseline, part in found)
         for baseline, part in found:
