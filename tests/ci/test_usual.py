@@ -51,6 +51,25 @@ def test_a_python_that_uv_installs_counts_as_the_legs():
     assert "uv python install 3.13" not in [step.script for step in taken.setup]
 
 
+def test_a_job_that_only_restores_a_cache_gets_the_install_that_fills_it():
+    cache = {"uses": "actions/cache@v5", "id": "c", "with": {"path": "node_modules", "key": "${{ hashFiles('l') }}"}}
+    install = {"run": "npm ci", "if": "steps.c.outputs.cache-hit != 'true'"}
+    restore = cache | {"uses": "actions/cache/restore@v5"}
+    (taken,) = usual({"install": job(cache, install), "test": job(restore, "npm test", needs="install")})
+    assert [step.script for step in taken.setup] == ["npm ci"]
+
+
+def test_a_step_that_only_looks_at_files_is_no_check_whatever_its_name():
+    steps = [{"name": "Check the folder", "run": "ls -l"}, {"name": "Check the licence", "run": "grep MIT LICENSE"}]
+    assert commands(usual({"test": job(*steps)})) == ["grep MIT LICENSE"]
+
+
+@pytest.mark.parametrize("versions", [["pypy3.11", "3.13"], "${{ fromJSON(needs.a.outputs.b) }}"])
+def test_a_version_that_no_action_sets_up_is_an_ordinary_one(versions):
+    jobs = usual({"test": job("uvx --python ${{ matrix.python }} pytest", strategy={"matrix": {"python": versions}})})
+    assert commands(jobs) == ["uvx --python 3.13 pytest"]
+
+
 def test_a_step_may_name_its_job_and_workflow():
     export = 'echo "KEY=${{ github.job }}-$GITHUB_WORKFLOW" >> $GITHUB_ENV'
     (taken,) = usual({"test": job(export, "pytest")})

@@ -231,6 +231,13 @@ def test_variables_from_earlier_steps():
             [BACKEND, "(uv run noxfile.py --reuse-existing-virtualenvs -s a --install-only) || true"],
         ),
         ("uv run tools/check.py -q", None, ["(uv sync --script tools/check.py; uv run true) || true"]),
+        (
+            "uvx --with 'a; b>1' --python $(cat v | tr -d -) nox -s a -- --installpkg dist/*.whl",
+            "uvx --with 'a; b>1' --python $(cat v | tr -d -) nox --reuse-existing-virtualenvs -s a --",
+            None,
+        ),
+        ("tox -e $(echo $V | tr -d .) --", None, [BACKEND, "(tox -e $(echo $V | tr -d .) --notest) || true"]),
+        ("npm test", None, ["(npx --yes publint --version) || true"]),
         ("cd api && go test ./...", None, ["cd api && (go mod download) || true"]),
         ("make plain", None, []),
         ("make cover", None, [BACKEND, "(timeout 120 make cover) || true"]),
@@ -242,6 +249,7 @@ def test_the_network_is_for_setup(script, check, setup):
         files={
             "Makefile": "cover: tools\n\tt\ntools:\n\tpip install coverage\nplain:\n\tt\n",
             "pyproject.toml": "build-system.requires = ['flit_core<4']",
+            "package.json": '{"scripts": {"test": "t && npx publint"}}' if script == "npm test" else "",
         },
     )
     assert derived.check.script.strip() == (check or script)

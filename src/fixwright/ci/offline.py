@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from fixwright.ci.document import Underivable
 from fixwright.ci.purposes import Purpose, name_publishes, only_says_check, purpose_of
-from fixwright.ci.script import ScriptLine, commands, joined_lines, rewrite, without_variables
+from fixwright.ci.script import ScriptLine, commands, glued, joined_lines, rewrite, unglued, without_variables
 from fixwright.ci.tasks import source_run_by
 from fixwright.ecosystems import known
 from fixwright.ecosystems.base import ReadFile, any_of
@@ -137,10 +137,11 @@ def _inside(check: Step, build: Step) -> str:
 
 
 def _adapted(command: str) -> str:
+    command = glued(command)
     for pattern, replacement, only_if in known().adaptations:
         if re.search(only_if, command):
             command = re.sub(pattern, replacement, command)
-    return command
+    return unglued(command)
 
 
 def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
@@ -172,11 +173,20 @@ def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
 
 def _prefetch(command: str, source: str) -> str | None:
     """The command that downloads what this one would. `source` is the script or task that it runs."""
+    known_fetch = _known_prefetch(command)
+    if known_fetch or _publishes(source):
+        return known_fetch
+    if re.search(any_of(known().downloads), source):
+        variables, line = without_variables(joined_lines(command))
+        return f"{variables}timeout 120 {line}"  # a task downloads first, so setup need not sit through a long suite
+    inner = [_known_prefetch(each.text) for each in commands(source[:50_000]) if "$" not in each.text]
+    return "; ".join(dict.fromkeys(filter(None, inner))) or None
+
+
+def _known_prefetch(command: str) -> str | None:
     variables, line = without_variables(joined_lines(command))
     for prefetch in known().prefetches:
-        found = re.match(prefetch.pattern, line)
+        found = re.match(prefetch.pattern, glued(line))
         if found:
-            return variables + found.expand(prefetch.command)
-    if re.search(any_of(known().downloads), source) and not _publishes(source):
-        return f"{variables}timeout 120 {line}"  # a task downloads first, so setup need not sit through a long suite
+            return variables + unglued(found.expand(prefetch.command))
     return None

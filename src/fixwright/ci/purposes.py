@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import cache, lru_cache
 
-from fixwright.ci.script import VARIABLES, joined_lines
+from fixwright.ci.script import VARIABLES, glued, joined_lines, unglued
 from fixwright.ecosystems import known
 from fixwright.ecosystems.base import WORD_END, any_of
 
@@ -38,6 +38,7 @@ _STEP_NAMES = (
     (Purpose.INSTALL, r"\b(?:install|dependenc|deps\b|set ?up\b|bootstrap)"),
     (Purpose.BUILD, r"\b(?:build|compile|generate|prepare|configure)\b"),
 )
+_JUDGES_NOTHING = re.compile(r"(?:ls|cat|pwd|tree|which|jq(?! -e)|tar|unzip|rm|mv|env|printenv)(?: [^|]*+)?$")
 _SAYS_CHECK = (
     r"(?!(?:mkdir|cp|mv|ln|touch|chmod|echo|cat|rm|ls|sed|tar|git|find) )"
     r".{0,200}?(?<![a-z])(?:tests?|lint|(?:type-?)?check)\b"
@@ -47,7 +48,7 @@ _SAYS_CHECK = (
 @lru_cache(maxsize=4096)  # the legs of a matrix share most of their commands
 def purpose_of(command: str, step_name: str = "") -> Purpose:
     line = joined_lines(command)[:2000]
-    bare = _wrappers().sub("", line, count=1)
+    bare = _without_wrappers(line)
     purpose = next((purpose for purpose, pattern in _commands() if re.match(pattern, bare)), Purpose.OTHER)
     if purpose is Purpose.INSTALL and line.startswith("sudo "):
         return purpose  # in the sandbox it installs into the home
@@ -58,7 +59,10 @@ def purpose_of(command: str, step_name: str = "") -> Purpose:
         return purpose
     if _SENDS_RESULTS.match(step_name):
         return Purpose.REPORT
-    return Purpose.PUBLISH if name_publishes(step_name) else _purpose_by_name(step_name[:200].lower())
+    if name_publishes(step_name):
+        return Purpose.PUBLISH
+    by_name = _purpose_by_name(step_name[:200].lower())
+    return Purpose.OTHER if by_name is Purpose.CHECK and _JUDGES_NOTHING.match(bare) else by_name
 
 
 def name_publishes(name: str) -> bool:
@@ -77,8 +81,12 @@ def action_publishes(uses: str, step_name: str) -> bool:
 
 def only_says_check(command: str) -> bool:
     """Whether a word such as "test" is all that makes it one: its program is none that we know."""
-    bare = _wrappers().sub("", joined_lines(command)[:2000], count=1)
+    bare = _without_wrappers(joined_lines(command)[:2000])
     return not re.match(any_of(known().checks), bare)
+
+
+def _without_wrappers(line: str) -> str:
+    return unglued(_wrappers().sub("", glued(line), count=1))
 
 
 def _purpose_by_name(name: str) -> Purpose:

@@ -182,6 +182,9 @@ class Recipe:
                 self._install(_fetch_submodules(recursive=inputs["submodules"].lower() == "recursive"))
         if name == "actions/download-artifact" and not self._reader.tests_its_own_package():
             self._artifact = True
+        if name in ("actions/cache", "actions/cache/restore"):
+            for install in self._reader.installs_behind(step):
+                self.pass_by(install)
         action = self._action(step)
         if action:  # a lint action too leaves its program on PATH
             self._install(*action.setup)

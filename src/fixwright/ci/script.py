@@ -21,6 +21,9 @@ _OPENERS = {"if", "elif", "while", "until", "!"}
 _KEYWORDS = {*_OPENERS, "then", "else", "do", "{", "time"}
 _STRUCTURE = re.compile(r"(?:fi|done|esac|for|case|select|function)\b|\}|\[\[|[\w-]++ *+\(\)")
 _LEFT_OUT = "\0"
+_ONE_WORD = re.compile(r"""\$\([^()]*+\)|`[^`]*+`|"[^"]*+"|'[^']*+'""")
+_GLUE = str.maketrans(" |>", "\ue000\ue001\ue002")  # characters that no script uses
+_UNGLUE = {glued: plain for plain, glued in _GLUE.items()}
 
 
 class ScriptLine(NamedTuple):
@@ -100,6 +103,15 @@ def commands(script: str) -> list[ScriptLine]:
 
 def joined_lines(command: str) -> str:
     return " ".join(command.replace("\\\n", " ").split())
+
+
+def glued(command: str) -> str:
+    """With each quotation and `$(…)` as one word, so that a pattern's `\\S+` takes it whole."""
+    return _ONE_WORD.sub(lambda word: word[0].translate(_GLUE), command)
+
+
+def unglued(command: str) -> str:
+    return command.translate(_UNGLUE)
 
 
 def without_variables(command: str) -> tuple[str, str]:

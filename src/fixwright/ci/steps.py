@@ -82,6 +82,16 @@ class StepReader:
         scripts = "\n".join(text(step.get("run")) for step in self._leg.steps)
         return len(downloads) == 1 and bool(re.search(any_of(known().own_packages), scripts))
 
+    def installs_behind(self, cache: JobStep) -> list[JobStep]:
+        """The scripts of the job that fills a cache which this job only reads. Here every cache is cold."""
+        needs, path = self._leg.body.get("needs"), cache.inputs.get("path")
+        for key in map(text, sequence(needs) or [needs]):
+            job = mapping(mapping(self._leg.file.body.get("jobs")).get(key))
+            steps = list(map(mapping, sequence(job.get("steps"))))
+            if path and any(text(mapping(step.get("with")).get("path")).strip() == path for step in steps):
+                return [inner for step in steps if "run" in step and self.may_run(step) for inner in self.expand(step)]
+        return []
+
     def expand(self, step: dict[str, Any], failed: bool = False) -> list[JobStep]:
         """The step, or those that it stands for if it uses a composite action."""
         if "run" in step:

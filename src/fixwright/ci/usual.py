@@ -24,13 +24,14 @@ MOST_JOBS, _MOST_LEGS = 6, 40
 # CI's other work. It is slow, or it says little of a change.
 _OTHER_WORK = re.compile(
     r"(?i)(?<![a-z])(?:docs?|documentation|sphinx|mkdocs|bench(?:marks?)?|codspeed|fuzz\w*+|e2e|playwright|cypress"
-    r"|downstream|changelog|towncrier|commitlint|audit|twine|linkcheck)(?![a-z/.])"
+    r"|downstream|changelog|towncrier|commitlint|audit|twine|linkcheck|autofix|browsers?|lambdatest|perf)(?![a-z/.])"
 )
-_AS_WELL = re.compile(r"(?i)\b(?:test|lint)\w*+ ?(?:and\b|[&,+])|(?:\band|[&,+]) ?(?:test|lint)")
+_AS_WELL = re.compile(r"(?i)\b(?:test|lint|node)\w*+ ?(?:and\b|[&,+])|(?:\band|[&,+]) ?(?:test|lint|node)")
 _PAPERWORK = re.compile(
     r"\b(?:towncrier|scriv|commitlint|gitlint|changeset)\b"
 )  # judges the pull request, not the code
 _RUNS_TESTS = re.compile(r"\b(?:pytest|unittest|ruff|flake8|mypy|eslint|jest|vitest)\b")
+_OTHER_IMPLEMENTATION = re.compile(r"(?i)pypy|graalpy|pyodide|nightly")
 _SAYS_TEST = re.compile(r"(?i)test|spec|jest|mocha|\bpy\d*+\b|\btox$")
 
 
@@ -41,12 +42,12 @@ class UsualJob:
     toolchain: str
     history: int
     services: dict[str, Any]
-    in_container: bool
+    has_odd_toolchain: bool  # by its container or its matrix
 
     @property
     def is_unusual(self) -> bool:
         """Its toolchain is an image's, or one such as PyPy."""
-        return self.in_container or strangeness(self.setup)[0]
+        return self.has_odd_toolchain or strangeness(self.setup)[0]
 
     @property
     def has_tests(self) -> bool:
@@ -160,17 +161,20 @@ def _of_leg(leg: JobLeg, files: WorkflowFiles) -> list[UsualJob]:
     if not checks:
         return []
     services = _known_in(mapping(leg.body.get("services")), leg.contexts)
-    return [UsualJob(checks, setup, recipe.toolchain, recipe.history, services, "container" in leg.body)]
+    is_odd = "container" in leg.body or bool(_OTHER_IMPLEMENTATION.search(repr(leg.contexts["matrix"])))
+    return [UsualJob(checks, setup, recipe.toolchain, recipe.history, services, is_odd)]
 
 
 def _with_usual_versions(leg: JobLeg) -> JobLeg:
     """Where an earlier job computes the versions to test, the usual one is taken to be among them."""
     assumed = {}
-    for step in leg.steps:
-        for toolchain in known().toolchains:
-            given = [part for part in parts(mapping(step.get("with")).get(toolchain.ci_input), leg.contexts) if part]
-            if len(given) == 1 and isinstance(given[0], Unknown) and given[0].source.startswith("matrix."):
-                assumed[given[0].source.lower()] = toolchain.default_version
+    for toolchain in known().toolchains:
+        named = re.findall(rf"(?i)\bmatrix\.{toolchain.language}(?:[-_]?version)?(?![\w.-])", repr(leg.body))
+        given = (parts(mapping(step.get("with")).get(toolchain.ci_input), leg.contexts) for step in leg.steps)
+        unknown = [part.source for pieces in given for part in pieces if isinstance(part, Unknown)]
+        for source in (*named, *unknown):
+            if source.startswith("matrix.") and toolchain.default_version:
+                assumed[source.lower()] = toolchain.default_version
     return leg.given(with_seen(leg.contexts, assumed))
 
 

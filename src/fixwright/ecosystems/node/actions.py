@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 
 from fixwright.ecosystems.actions import exact_version, language_step, npm_tool, unless_present, words
 from fixwright.ecosystems.base import ActionCall, ActionSteps, KnownAction
@@ -36,17 +37,23 @@ def _set_up_pnpm(call: ActionCall) -> ActionSteps:
     manifest = call.file(call.input("package_json_file", "package.json"))
     pinned = re.search(r'"packageManager":\s*+"pnpm@([\d.]++)|"name":\s*+"pnpm",\s*+"version":\s*+"([^"]++)', manifest)
     version = call.input("version", (pinned[1] or pinned[2]) if pinned else "")
-    steps = [npm_tool("pnpm", f"pnpm@{version}") if version else unless_present("pnpm", npm_tool("pnpm", "pnpm"))]
+    steps = [_tool("pnpm", version)]
+    runtime, _, runtime_version = call.input("runtime").partition("@")
+    if runtime == "node":
+        steps[:0] = _set_up_node(call._replace(inputs={"node-version": runtime_version})).setup
     if call.input("run_install", "false") not in ("false", "null"):
         steps.append(Step("pnpm install", "Install dependencies"))
     return ActionSteps(steps)
 
 
-def _set_up_bun(call: ActionCall) -> ActionSteps:
-    version = exact_version(call.input("bun-version"))
-    return ActionSteps(
-        [npm_tool("bun", f"bun@{version}") if version else unless_present("bun", npm_tool("bun", "bun"))]
-    )
+def _tool(program: str, version: str) -> Step:
+    if version:
+        return npm_tool(program, f"{program}@{version}")
+    return unless_present(program, npm_tool(program, program))
+
+
+def _set_up_runtime(program: str, call: ActionCall) -> ActionSteps:
+    return ActionSteps([_tool(program, exact_version(call.input(f"{program}-version").removesuffix(".x")))])
 
 
 def _install_from_lock(call: ActionCall) -> ActionSteps:
@@ -70,7 +77,8 @@ def _markdownlint(call: ActionCall) -> ActionSteps:
 ACTIONS = (
     KnownAction("actions/setup-node", _set_up_node),
     KnownAction("pnpm/action-setup pnpm/setup", _set_up_pnpm),
-    KnownAction("oven-sh/setup-bun", _set_up_bun),
+    KnownAction("oven-sh/setup-bun", partial(_set_up_runtime, "bun")),
+    KnownAction("denoland/setup-deno", partial(_set_up_runtime, "deno")),
     KnownAction("bahmutov/npm-install", _install_from_lock),
     KnownAction("ljharb/actions/node/install", _install_node_and_packages),
     KnownAction("DavidAnson/markdownlint-cli2-action", _markdownlint),

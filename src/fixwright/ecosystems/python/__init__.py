@@ -300,7 +300,7 @@ ECOSYSTEM = Ecosystem(
     adaptations=(
         Rewrite(rf"^({_NOX})", r"\1 --reuse-existing-virtualenvs"),
         # The project is installed by reference, or its tests would import a copy made before the edit.
-        Rewrite(r" --skip-pkg-install\b| --installpkg[ =](?:\$\([^)]*+\)|`[^`]*+`|\S++)", "", only_if=r"\btox\b"),
+        Rewrite(r" --skip-pkg-install\b| --installpkg[ =]\S++", "", only_if=r"\b[tn]ox\b"),
         Rewrite(r" (?:-R|--no-install)(?= |$)", "", only_if=r"\bnox(?:file)?\b"),
         Rewrite(" --no-editable", "", only_if="^uv "),
         Rewrite(r" (?:\./)?dist/[\w-]*+\*\.(?:whl|tar\.gz)", " .", only_if=_PIP_INSTALL),
@@ -311,11 +311,13 @@ ECOSYSTEM = Ecosystem(
         ),
     ),
     prefetches=(
-        Prefetch(rf"({_RUN}tox\b(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --notest"),
-        Prefetch(rf"({_NOX}(?:(?! -- | ?[|>]| 2>).)*+)", r"\1 --install-only"),
+        Prefetch(rf"({_RUN}tox\b(?:(?! --(?: |$)| ?[|>]| 2>).)*+)", r"\1 --notest"),
+        Prefetch(rf"({_NOX}(?:(?! --(?: |$)| ?[|>]| 2>).)*+)", r"\1 --install-only"),
         Prefetch(rf"({_RUN}(?:pre-commit|prek)) run\b", r"\1 install-hooks"),
         Prefetch(rf"({_RUN}hatch(?: -e \S++| -\S++)*+ run (?:[+-]\S++ )*+(?:\w[\w.-]*+:)?)", r"\1true"),
+        Prefetch(rf"({_RUN}pyright)\b", r"\1 --version"),
         # Nothing short of a run makes these commands' environments.
+        Prefetch(rf"({_RUN}mypy .*--install-types.*)", r"timeout 120 \1"),
         Prefetch(rf"({_RUN}hatch(?: -\S++)*+ (?:test|fmt|check)\b.*)", r"timeout 120 \1"),
         Prefetch(
             rf"(uv run{_UV_OPTIONS}) (\S+\.py)(?= |$)",  # it may list what it needs itself

@@ -74,6 +74,8 @@ def _set_up_poetry(call: ActionCall) -> ActionSteps:
         if call.input(key) in ("true", "false"):
             variable = f"POETRY_{key.upper().replace('-', '_')}"
             steps.append(Step(f'echo {variable}={call.input(key)} >> "$GITHUB_ENV"', "Set up Poetry"))
+    if call.input("virtualenvs-in-project") == "true":
+        steps.append(Step('echo VENV=.venv/bin/activate >> "$GITHUB_ENV"', "Set up Poetry"))
     return ActionSteps(steps)
 
 
@@ -125,7 +127,11 @@ def _prek(call: ActionCall) -> ActionSteps:
     return ActionSteps([_tool("prek", call.input("prek-version"))], command)
 
 
-LANGUAGE_INSTALLS = (LanguageInstall(r"""uv python install ["']?((?:pypy-?)?3[\w.]*+)["']?""", _python),)
+LANGUAGE_INSTALLS = (
+    LanguageInstall(
+        r"""uv python install(?: --python-preference \S++| -\S++)*+ ["']?((?:pypy-?)?3[\w.]*+)["']?""", _python
+    ),
+)
 ACTIONS = (
     KnownAction("actions/setup-python deadsnakes/action", _set_up_python),
     KnownAction("astral-sh/setup-uv hynek/setup-cached-uv yezz123/setup-uv", _set_up_uv),
