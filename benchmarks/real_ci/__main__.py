@@ -13,6 +13,9 @@ CASES.json is a list. Read each job's steps first: they are run, with the networ
 after `init`. IMAGE.json holds the runner's `variables` (PATH, RUNNER_TOOL_CACHE, the package clients' settings) and
 the `folders` that these name. FOLDER keeps each job's log, which later runs reuse, and each result. The trigger `logs`
 runs only CI.
+
+A case shows nothing, for any trigger, if the job does not fail at that step, or if it also fails without the fault. The
+second is only tried after a miss.
 """
 
 import argparse
@@ -21,7 +24,8 @@ import re
 import subprocess
 import sys
 import tempfile
-from contextlib import closing, redirect_stdout
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
@@ -29,10 +33,10 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from rig import hosted
 from rig.claude import replace
 from rig.remote import git
-from rig.world import FIXWRIGHT, Event, World
+from rig.world import FIXWRIGHT, World
 
 
-def seed(world: World, case: dict) -> None:
+def seed(world: World, case: dict, with_fault: bool = True) -> None:
     """The repository with its fault, on its own default branch."""
     remote, fault, branch = world.remote, case["fault"], case.get("branch", "main")
     remote.git("fetch", "-q", "--update-shallow", "--tags", case["repository"], "+HEAD:refs/heads/main")
@@ -40,6 +44,7 @@ def seed(world: World, case: dict) -> None:
     assert source.count(fault["right"]) == 1, f"{case['name']}: `right` must stand once in the file"
     faulty = source.replace(fault["right"], fault["wrong"])
     assert faulty.count(fault["wrong"]) == 1, f"{case['name']}: `wrong` must stand once in the file"
+    faulty = faulty if with_fault else source
     mode = remote.git("ls-tree", "main", fault["path"])[:6]
     remote.git("update-ref", f"refs/heads/{branch}", remote.commit("main", {fault["path"]: (mode, faulty)}))
     usual = world.github.repository
@@ -47,17 +52,24 @@ def seed(world: World, case: dict) -> None:
     world.github.elsewhere = {name: Path(copy).read_text() for name, copy in case.get("elsewhere", {}).items()}
 
 
-def failure(world: World, case: dict, image: dict, kept: Path) -> Event | str:
-    """The event of the job's failure, or why the case shows nothing."""
-    leg, branch = hosted.Leg(**case["leg"]), case.get("branch", "main")
+@contextmanager
+def seeded_world(case: dict, out: Path, with_fault: bool = True) -> Iterator[World]:
+    with (
+        tempfile.TemporaryDirectory(dir=out, ignore_cleanup_errors=True) as folder,
+        closing(World(Path(folder))) as world,
+    ):
+        world.patience = 900
+        seed(world, case, with_fault)
+        yield world
+
+
+def ci_job(world: World, case: dict, image: dict, kept: Path) -> tuple[dict, str, str]:
+    """The job, its log, and the name of the step that failed."""
     if not kept.exists():
         machine = hosted.Machine(world, world.folder / "ci", image["variables"], tuple(image["folders"]))
-        kept.write_text(json.dumps(machine.run(leg, branch)))
+        kept.write_text(json.dumps(machine.run(hosted.Leg(**case["leg"]), case.get("branch", "main"))))
     job, log = json.loads(kept.read_text())
-    failed = [step["name"] for step in job["steps"] if step["conclusion"] == "failure"]
-    if not failed or case["step"] not in failed[0]:
-        return f"CI itself failed at {failed or 'no step'}"
-    return hosted.failed_run(world, leg, job, log, branch)
+    return job, log, next((step["name"] for step in job["steps"] if step["conclusion"] == "failure"), "")
 
 
 def initialise(world: World, branch: str) -> None:
@@ -72,27 +84,27 @@ def initialise(world: World, branch: str) -> None:
 
 
 def measure(case: dict, trigger: str, image: dict, out: Path) -> dict:
-    name, fault = re.sub(r"\W+", "-", case["name"]), case["fault"]
-    with (
-        tempfile.TemporaryDirectory(dir=out, ignore_cleanup_errors=True) as folder,
-        closing(World(Path(folder))) as world,
-    ):
-        world.patience = 900
-        seed(world, case)
-        if trigger == "init":
-            initialise(world, case.get("branch", "main"))
-        event = (
-            failure(world, case, image, out / f"{name}.ci.json") if trigger in ("failure", "logs") else world.comment()
-        )
-        if isinstance(event, str):
-            return {"verdict": "void", "reason": event}
+    name, fault, branch = re.sub(r"\W+", "-", case["name"]), case["fault"], case.get("branch", "main")
+    with seeded_world(case, out) as world:
+        ci, log, failed = ci_job(world, case, image, out / f"{name}.ci.json")
+        if not failed or case["step"] not in failed:
+            return {"verdict": "void", "reason": f"CI itself failed at {failed or 'no step'}"}
         if trigger == "logs":
             return {"verdict": "recorded"}
+        if trigger == "init":
+            initialise(world, branch)
+        leg = hosted.Leg(**case["leg"])
+        event = hosted.failed_run(world, leg, ci, log, branch) if trigger == "failure" else world.comment()
         world.claude.script(replace(fault["path"], fault["wrong"], fault["right"]))
         with (out / f"{name}.{trigger}.txt").open("w") as story, redirect_stdout(story):
             job = world.run(event, env=image["variables"] | {"RUNNER_DEBUG": "1"})
             print(job.log, *(pull["body"] for pull in world.pulls), Path(job["record"]).read_text(), sep="\n")
-        return {"verdict": job["verdict"] or job["outcome"], "reason": job["reason"], "seconds": round(job.seconds)}
+    result = {"verdict": job["verdict"] or job["outcome"], "reason": job["reason"], "seconds": round(job.seconds)}
+    if result["verdict"] != "fixed":
+        with seeded_world(case, out, with_fault=False) as world:
+            if case["step"] in ci_job(world, case, image, out / f"{name}.control.json")[2]:
+                return {"verdict": "void", "reason": f"It is red without the fault too, and ended {result['verdict']}"}
+    return result
 
 
 def main() -> None:

@@ -40,6 +40,7 @@ ACTIONS = {
     + f'if [ -n "$INPUT_PYTHON_VERSION" ]; then echo "UV_PYTHON=$INPUT_PYTHON_VERSION" >> "$GITHUB_ENV"; {_PYTHON} fi',
     "hynek/setup-cached-uv": _TOOL.format("uv", ""),
     "snok/install-poetry": _TOOL.format("poetry", "${INPUT_VERSION:+==$INPUT_VERSION}"),
+    "Gr1N/setup-poetry": _TOOL.format("poetry", "${INPUT_POETRY_VERSION:+==$INPUT_POETRY_VERSION}"),
     "pypa/hatch": _TOOL.format("hatch", ""),
     "wntrblm/nox": _TOOL.format("nox", ""),
     "extractions/setup-just": _TOOL.format("just", "").replace("-q just", "-q rust-just"),
