@@ -28,7 +28,7 @@ lint: $(VENV)/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# ARGS="--rounds 5" for more rounds. Needs Linux and npm.
+# About 16 minutes; ARGS="--only peers" for the first table alone. Needs Linux and npm.
 bench: $(VENV)/.tools bubblewrap
 	$(BIN)/python -m benchmarks.peers $(ARGS)
 

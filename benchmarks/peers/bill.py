@@ -1,10 +1,12 @@
 """What a run's requests would cost at list prices. A token is taken to be four bytes.
 
-A tool that asks for caching gets it at its best: whatever a request shares with the one before is read from the cache.
+A tool that asks for caching gets it at its best: whatever a request shares with the newest entry that has not expired
+is read from the cache. An entry lasts from the start of the request that last wrote or read it.
 """
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import takewhile
 
 from fixwright.agent.budget import price
@@ -15,22 +17,44 @@ from .work import MODEL
 
 SCHEMA_TOKENS = {"text_editor": 974, "bash": 325}  # Anthropic's own tools are short on the wire, but billed in full
 TOOL_USE_TOKENS = 400  # the API's own prompt for any request with tools, documented as about 290 to 500
+MINUTES_ENTRY, HOUR_ENTRY = 300, 3600
 
 
-def bill(exchanges: list[Exchange]) -> float:
-    total, before = 0.0, []
+@dataclass
+class _Entry:
+    parts: list[tuple[str, int]]
+    life: int
+    used: float
+
+
+def bill(exchanges: list[Exchange], hour_entries: bool = True) -> float:
+    """Without `hour_entries`, a request that asks for one gets the usual five minutes."""
+    total, cache = 0.0, list[_Entry]()
     for exchange in exchanges:
-        parts = list(_parts(json.loads(exchange.body)))
-        caching = b'"cache_control"' in exchange.body
-        shared = takewhile(lambda pair: pair[0] == pair[1], zip(parts, before, strict=False))
-        read = sum(tokens for (_, tokens), _ in shared)
-        usage = {
-            "cache_read_input_tokens": read,
-            "cache_creation_input_tokens" if caching else "input_tokens": sum(tokens for _, tokens in parts) - read,
-            "output_tokens": _counted(_text(exchange.answer))[1],
-        }
-        total, before = total + price(MODEL, usage), parts if caching else []
+        request = json.loads(exchange.body)
+        parts = list(_parts(request))
+        read = _read(cache, parts, exchange.arrived)
+        fresh = sum(tokens for _, tokens in parts) - read
+        usage = {"cache_read_input_tokens": read, "output_tokens": _counted(_text(exchange.answer))[1]}
+        if b'"cache_control"' in exchange.body:
+            mark = blocks_of(request["messages"][-1])[-1].get("cache_control") or {}
+            for_an_hour = hour_entries and mark.get("ttl") == "1h"
+            usage |= {"cache_creation_input_tokens": fresh, "hour_cache_tokens": fresh if for_an_hour else 0}
+            cache.append(_Entry(parts, HOUR_ENTRY if for_an_hour else MINUTES_ENTRY, exchange.arrived))
+        else:
+            usage["input_tokens"] = fresh
+        total += price(MODEL, usage)
     return total
+
+
+def _read(cache: list[_Entry], parts: list[tuple[str, int]], now: float) -> int:
+    """The tokens that come from the newest entry which is still alive."""
+    for entry in reversed(cache):
+        if now - entry.used <= entry.life:
+            entry.used = now
+            shared = takewhile(lambda pair: pair[0] == pair[1], zip(parts, entry.parts, strict=False))
+            return sum(tokens for (_, tokens), _ in shared)
+    return 0
 
 
 def _parts(request: dict) -> Iterator[tuple[str, int]]:

@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from e2e.isolation import isolated
-from e2e.wheels import launcher_python
+from e2e.wheels import PATH, launcher_python
 from rig.world import SHOP, World
 
 from .bill import bill
@@ -23,6 +23,17 @@ from .tools import Fixwright, Peer
 from .work import FILES, LONG, SHORT, Edit, View
 
 Figures = dict[str, float]
+IMPORTS = """
+import gc, os, pathlib, sys
+gc.disable()
+sys.path[:0] = [sys.argv[1] + "/action", sys.argv[1] + "/src"]
+import bundle
+bundle.make_importable(pathlib.Path(sys.argv[2]))
+for name in sys.argv[3:]:
+    __import__(name)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], flush=True)
+os._exit(0)
+"""
 
 
 @dataclass(frozen=True)
@@ -35,8 +46,10 @@ class Run:
 
 
 @contextmanager
-def _world(folder: Path) -> Iterator[World]:
+def new_world(folder: Path, model: Model) -> Iterator[World]:
     world = World(Path(tempfile.mkdtemp(prefix="", dir=folder.parent)))
+    world.claude.server.close()
+    world.claude = model
     world.remote.commit("main", FILES)
     try:
         yield world
@@ -46,9 +59,9 @@ def _world(folder: Path) -> Iterator[World]:
 
 
 def _run(tool: Fixwright | Peer, folder: Path, turns: list[View | Edit], online=False, sampled=False) -> Run:
-    with _world(folder) as world, tempfile.TemporaryFile("w+", errors="replace") as log:
-        world.claude.server.close()
-        model = world.claude = Model(tool.answers(turns, world.workspace))
+    model = Model([])
+    with new_world(folder, model) as world, tempfile.TemporaryFile("w+", errors="replace") as log:
+        model.answers = tool.answers(turns, world.workspace)
         step = tool.step(world, folder)
         options = {"env": step.env, "cwd": step.cwd, "stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         servers = [model.server, world.github.server]
@@ -71,11 +84,9 @@ def _run(tool: Fixwright | Peer, folder: Path, turns: list[View | Edit], online=
 
 def cold(tool: Fixwright | Peer, folder: Path) -> tuple[float, int, Run]:
     """The seconds and the bytes of a job with empty caches."""
-    before, started = received(), time.monotonic()
-    tool.install(folder)
-    installing = 0 if tool.installs_itself else time.monotonic() - started
+    before, installing = received(), tool.install(folder)
     run = _run(tool, folder, SHORT, online=tool.installs_itself)
-    return installing + run.seconds, received() - before, run
+    return installing + run.seconds, received() - before + tool.bundle_bytes + tool.added_bytes, run
 
 
 def whole_round(tool: Fixwright | Peer, folder: Path) -> Figures:
@@ -95,21 +106,23 @@ def whole_round(tool: Fixwright | Peer, folder: Path) -> Figures:
     }
 
 
-def bare_import(folder: Path) -> float:
-    """`import anthropic` and nothing else, with the Python, the libraries and the bytecode of Fixwright's job."""
+def floors(folder: Path) -> Figures:
+    """A process that imports the SDK and no more, and one that imports the four libraries that every job needs."""
     (libraries,) = folder.glob("temp/fixwright-libraries-*")
-    code = "import os, sys; sys.path.append(sys.argv[1]); import anthropic; os._exit(0)"
-    command = [launcher_python(), "-I", "-S", "-c", code, libraries]
-    started = time.monotonic()
-    subprocess.run(command, env={}, check=True)
-    return time.monotonic() - started
+    figures = {}
+    for name, modules in {"sdk": ["anthropic"], "libraries": ["anthropic", "github", "git", "yaml"]}.items():
+        command = [launcher_python(), "-I", "-S", "-c", IMPORTS, folder / "action", libraries, *modules]
+        started = time.monotonic()
+        kilobytes = subprocess.check_output(command, env={"PATH": PATH})
+        figures |= {f"{name} seconds": time.monotonic() - started, f"{name} memory": int(kilobytes) * 1024}
+    return figures
 
 
 def ordinary_comment(tool: Fixwright, folder: Path) -> Figures:
-    """The whole step, on a new runner: there is no bytecode, and no library unless the step installs it."""
+    """The whole step, on a new runner: there is no library unless the step installs it."""
     tool.install(folder)
-    with _world(folder) as world:
-        step = tool.step(world, folder, "Thanks, merged.")
+    with new_world(folder, Model([])) as world:
+        step = tool.step(world, folder, world.comment("Thanks, merged."))
         started = time.monotonic()
         step.run()
         seconds = time.monotonic() - started

@@ -17,9 +17,9 @@ class Exchange:
 
 
 class Model(Claude):
-    def __init__(self, answers: list[dict]) -> None:
+    def __init__(self, answers: list[dict], turn_seconds: float = 0) -> None:
         super().__init__()
-        self.answers, self.exchanges = answers, []
+        self.answers, self.exchanges, self._turn_seconds = answers, [], turn_seconds
 
     def _answer(self, http: Request) -> Response:
         if http.path != "/v1/messages":
@@ -42,5 +42,6 @@ class Model(Claude):
             frames = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in self._events(message, Turn()))
             response = Response(200, frames.encode(), {"Content-Type": "text/event-stream"})
         if request.get("tools"):
+            time.sleep(self._turn_seconds)
             self.exchanges.append(Exchange(http.body, block, http.at, time.monotonic()))
         return response

@@ -1,9 +1,11 @@
 """The table and the chart."""
 
+import statistics
 from dataclasses import dataclass
 
 from .measure import Figures
 
+Samples = dict[str, dict[str, list[float]]]  # by tool and measure, a value for each round
 US, ACTION, MINI = "Fixwright", "claude-code-action", "mini-swe-agent"
 UNITS = {
     "s": lambda value: f"{value:.2f} s",
@@ -27,12 +29,17 @@ class Row:
 ROWS = [
     Row("Cold job", "cold", "s", 0.4),
     Row("Cold job, also installing a sandbox and checking twice", "cold with sandbox", "s", 0.5, "cold"),
+    Row("Cold job with no bundle, installing from the lock", "cold from the lock", "s", None, "cold"),
     Row("Cold job, up to the first model request", "cold first request", "s"),
     Row("Downloaded", "bytes", "MB", 0.2),
     Row("First request, bytes", "first request", ""),
     Row("Modelled bill, 3 turns", "short bill", "$", 0.2),
     Row("Modelled bill, 30 turns", "long bill", "$", 0.5),
     Row("Peak memory", "memory", "MiB", 0.33),
+    Row("Floor: importing the SDK", "sdk seconds", "s", None, "cold"),
+    Row("Floor: importing the four libraries", "libraries seconds", "s", None, "cold"),
+    Row("Floor: the SDK's memory", "sdk memory", "MiB", None, "memory"),
+    Row("Floor: the four libraries' memory", "libraries memory", "MiB", None, "memory"),
     Row("Overhead per turn", "turn", "ms", 1),
     Row("Warm start to the first model request", "warm", "s"),
 ]
@@ -44,17 +51,33 @@ def _judged(target: str, met: bool) -> str:
     return f"{target}: {'met' if met else 'MISSED'}"
 
 
-def table(figures: dict[str, Figures]) -> str:
+def _middles(samples: Samples) -> dict[str, Figures]:
+    """Medians, but the least of the byte counts, to which the machine's other traffic can only add."""
+    return {
+        name: {key: min(values) if key == "bytes" else statistics.median(values) for key, values in one.items()}
+        for name, one in samples.items()
+    }
+
+
+def _cell(row: Row, middle: float, values: list[float]) -> str:
+    spread = f" ({min(values):.2f} to {max(values):.2f})" if row.unit == "s" else ""
+    return UNITS[row.unit](middle) + spread
+
+
+def table(samples: Samples) -> str:
+    figures = _middles(samples)
     ours = figures[US]
     lines = [["Measure", US, ACTION, MINI, f"÷ {ACTION}", f"÷ {MINI}", "Target"], ["---"] * 7]
     for row in (row for row in ROWS if row.key in ours):
-        values = [ours[row.key], *(figures[peer][row.peers_key or row.key] for peer in (ACTION, MINI))]
+        columns = [(US, row.key), *((peer, row.peers_key or row.key) for peer in (ACTION, MINI))]
+        values = [figures[name][key] for name, key in columns]
+        cells = [_cell(row, figures[name][key], samples[name][key]) for name, key in columns]
         ratios = [values[0] / value for value in values[1:]]
         worst, against = (max(ratios), " either") if row.key == "turn" else (ratios[0], "")
         target = _judged(f"{row.target}×{against}", worst <= row.target) if row.target else ""
-        lines.append([row.title, *map(UNITS[row.unit], values), *(f"{ratio:.2f}×" for ratio in ratios), target])
-    over = ours["warm"] / ours["import"]
-    title = f"Warm start ÷ a bare `import anthropic` ({ours['import']:.2f} s)"
+        lines.append([row.title, *cells, *(f"{ratio:.2f}×" for ratio in ratios), target])
+    over = ours["warm"] / ours["sdk seconds"]
+    title = "Warm start ÷ a bare `import anthropic`"
     lines.append([title, f"{over:.2f}×", *[""] * 4, _judged("1.25×", over <= 1.25)])
     calls, installs = ours["comment calls"], ours["comment installs"]
     spent = f"{ours['comment']:.2f} s, {calls:.0f} API calls, {'an' if installs else 'no'} install"
@@ -63,9 +86,9 @@ def table(figures: dict[str, Figures]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def chart(figures: dict[str, Figures]) -> str:
+def chart(samples: Samples) -> str:
     """A panel of three bars for each headline measure."""
-    shapes = []
+    shapes, figures = [], _middles(samples)
     for at, row in enumerate(row for row in ROWS if row.key in CHARTED):
         x, y = 20 + at % 2 * 400, 32 + at // 2 * 104
         longest = max(figures[name][row.key] for name in COLOURS)

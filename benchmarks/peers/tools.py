@@ -1,7 +1,7 @@
 """How each tool is installed, started, and told to view and edit.
 
 Every doubt goes the peers' way. They get their installers, their resolved locks and their checkout for nothing, and
-stop when the files are edited. Fixwright runs all of `action.yml`: it fetches its installer and the repository, talks
+stop when the files are edited. Fixwright runs all of `action.yml`: it fetches its libraries and the repository, talks
 to GitHub, commits, pushes and opens the pull request.
 """
 
@@ -11,15 +11,21 @@ import platform
 import re
 import shlex
 import shutil
+import ssl
+import statistics
 import subprocess
 import sys
+import tarfile
+import time
 from pathlib import Path
+from urllib.request import HTTPSHandler, build_opener
 
 from e2e.act import copy_action
+from e2e.release import build_release
 from e2e.step import Step, prepare
 from e2e.wheels import PATH, launcher_python
 from rig.claude import KEY, bash, call, replace, say, view
-from rig.world import CHECK, World
+from rig.world import CHECK, Event, World
 
 from .work import BODY, MODEL, SUMMARY, TITLE, Edit, View
 
@@ -33,29 +39,65 @@ ONLINE = {name: value for name, value in os.environ.items() if _ROUTES.fullmatch
 }
 
 
-def _online(*command: object, home: Path, stdin: str = "") -> None:
+def _online(*command: object, home: Path, stdin: str = "") -> str:
     home.mkdir(parents=True, exist_ok=True)
     env = {"PATH": os.environ["PATH"], "HOME": str(home), **ONLINE}
     done = subprocess.run(list(map(str, command)), cwd=home, env=env, input=stdin, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"`{shlex.join(done.args)}` failed:\n{done.stderr[-2000:]}")
+    return done.stdout
+
+
+class Release:
+    """A release built on this machine, whose files come as fast as the registry's do, and no faster."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.action, self.assets = build_release(scratch / "release")
+        self.bytecode = scratch / "bytecode.tar.gz"
+        with tarfile.open(self.bytecode, "w:gz") as archive:
+            for file in self.action.rglob("*.pyc"):
+                archive.add(file, str(file.relative_to(self.action)))
+        package = ClaudeCodeAction.STAGES[0][1][0]
+        url = _online("npm", "view", package, "dist.tarball", home=scratch / "npm").strip()
+        downloads = [_timed_download(url) for _ in range(5)]
+        self.latency, self.rate = map(statistics.median, zip(*downloads, strict=True))
+
+
+def _timed_download(url: str) -> tuple[float, float]:
+    """The seconds to the answer, and the bytes a second after it."""
+    opener = build_opener(HTTPSHandler(context=ssl.create_default_context()))
+    started = time.monotonic()
+    with opener.open(url) as answer:
+        answered = time.monotonic()
+        return answered - started, len(answer.read()) / (time.monotonic() - answered)
 
 
 class Fixwright:
     name = "Fixwright"
     installs_itself = True
+    PYTHONS = 2  # whose bytecode a release's commit holds
 
-    def __init__(self, scratch: Path) -> None:
-        """Nothing is prepared for it."""
+    def __init__(self, release: Release) -> None:
+        self.release = release
+        self.bundle_bytes = sum(map(len, release.assets.values()))
+        self.added_bytes = self.PYTHONS * release.bytecode.stat().st_size
 
-    def install(self, folder: Path) -> None:
-        """The runner's own download of the action."""
-        copy_action(folder / "action")
+    def install(self, folder: Path) -> float:
+        """The runner's own download of the action. Returns the seconds that the release's bytecode adds to it."""
+        action = copy_action(folder / "action")
+        shutil.copy(self.release.action / "action/bundles.json", action / "action")
         (folder / "temp").mkdir()
+        started = time.monotonic()
+        for _ in range(self.PYTHONS):
+            subprocess.run(["tar", "xzf", self.release.bytecode], cwd=action, check=True)
+        return time.monotonic() - started + self.added_bytes / self.release.rate
 
-    def step(self, world: World, folder: Path, comment: str = "/claude fix", **inputs: str) -> Step:
+    def step(self, world: World, folder: Path, event: Event | None = None, **inputs: str) -> Step:
+        world.github.assets = self.release.assets
+        # GitHub redirects to another host, so it takes two answers.
+        world.github.download_seconds = 2 * self.release.latency + self.bundle_bytes / self.release.rate
         env = {**ONLINE, "RUNNER_TEMP": str(folder / "temp")}
-        return prepare(world, world.comment(comment), folder / "action", env, model=MODEL, **inputs)
+        return prepare(world, event or world.comment(), folder / "action", env, model=MODEL, **inputs)
 
     def answers(self, turns: list[View | Edit], _: Path) -> list[dict]:
         return [*(view(t.path) if isinstance(t, View) else replace(t.path, t.old, t.new) for t in turns), say(SUMMARY)]
@@ -64,10 +106,20 @@ class Fixwright:
         return world.remote.read(world.head, path).decode()
 
 
+class FixwrightFromLock(Fixwright):
+    """A commit that is no release, or a Python that has no bundle."""
+
+    def install(self, folder: Path) -> float:
+        copy_action(folder / "action")
+        (folder / "temp").mkdir()
+        return 0
+
+
 class FixwrightWithSandbox(Fixwright):
     """A hosted runner, which has no bubblewrap, and a check to run in it before and after the edit."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, release: Release, scratch: Path) -> None:
+        super().__init__(release)
         self.programs = scratch / "programs"
         self.programs.mkdir()
         for program in Path("/usr/bin").iterdir():
@@ -84,6 +136,12 @@ class FixwrightWithSandbox(Fixwright):
 
 class Peer:
     installs_itself = False
+    bundle_bytes = added_bytes = 0
+
+    def install(self, folder: Path) -> float:
+        started = time.monotonic()
+        self.download(folder)
+        return time.monotonic() - started
 
     def start(self, world: World, command: list[object], env: dict[str, str]) -> Step:
         world.checkout()
@@ -122,7 +180,7 @@ class ClaudeCodeAction(Peer):
             (self.locks / stage / "package.json").write_text(json.dumps({"dependencies": pins}))
             _online(self.bun, "install", "--lockfile-only", home=self.locks / stage)
 
-    def install(self, folder: Path) -> None:
+    def download(self, folder: Path) -> None:
         for stage, _ in self.STAGES:
             shutil.copytree(self.locks / stage, folder / stage, ignore=shutil.ignore_patterns(".*"))
             _online(self.bun, "install", "--production", "--ignore-scripts", home=folder / stage)
@@ -152,7 +210,7 @@ class MiniSweAgent(Peer):
         resolve = ("pip", "compile", "-", "--python", self.python, "-o", self.lock)
         _online(self.uv, *resolve, home=self.lock.parent, stdin="mini-swe-agent==2.4.6")
 
-    def install(self, folder: Path) -> None:
+    def download(self, folder: Path) -> None:
         _online(self.uv, "venv", "--python", self.python, "venv", home=folder)
         _online(self.uv, "pip", "install", "--python", "venv", "--no-deps", "-r", self.lock, home=folder)
 

@@ -5,6 +5,7 @@ import itertools
 import re
 import subprocess
 import threading
+import time
 import traceback
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -73,6 +74,9 @@ class GitHub:
         self.fork: Remote | None = None
         self.fork_pushes: list[dict] = []  # newest first
         self.fork_pushed_at = stamp(-3600)
+        self.assets: dict[str, bytes] = {}  # a public release's files, by their path
+        self.downloads: list[Request] = []  # of those
+        self.download_seconds = 0.0
         self.faults: list[Fault] = []
         self.calls: list[Request] = []
         self.unknown: list[str] = []
@@ -255,7 +259,14 @@ class GitHub:
             return Response(403, b"the signed link takes no Authorization header")
         return Response(200, self.logs[int(request.path.strip("/"))], {"Content-Type": "text/plain"})
 
+    def _asset(self, request: Request) -> Response:
+        self.downloads.append(request)
+        time.sleep(self.download_seconds)
+        return Response(200, self.assets[request.path]) if request.path in self.assets else Response(404)
+
     def _answer(self, request: Request) -> Response:
+        if "/releases/download/" in request.path:
+            return self._asset(request)
         credentials = request.headers.get_all("Authorization", [])
         if len(credentials) > 1:
             return Response(400, b'Duplicate header: "Authorization"')
