@@ -39,7 +39,8 @@ ACTIONS = {
     "astral-sh/setup-uv": _TOOL.format("uv", "")
     + f'if [ -n "$INPUT_PYTHON_VERSION" ]; then echo "UV_PYTHON=$INPUT_PYTHON_VERSION" >> "$GITHUB_ENV"; {_PYTHON} fi',
     "hynek/setup-cached-uv": _TOOL.format("uv", ""),
-    "snok/install-poetry": _TOOL.format("poetry", "${INPUT_VERSION:+==$INPUT_VERSION}"),
+    "snok/install-poetry": "INPUT_VERSION=${INPUT_VERSION#latest}"
+    + _TOOL.format("poetry", "${INPUT_VERSION:+==$INPUT_VERSION}"),
     "Gr1N/setup-poetry": _TOOL.format("poetry", "${INPUT_POETRY_VERSION:+==$INPUT_POETRY_VERSION}"),
     "pypa/hatch": _TOOL.format("hatch", ""),
     "wntrblm/nox": _TOOL.format("nox", ""),
@@ -91,9 +92,7 @@ class Machine:
             job = workflow["jobs"][key]
             title = text(job.get("name", key))
             suffixed = "strategy" in job and leg.matrix and "${{" not in title
-            names.append(
-                _shown(title, contexts) + (f" ({', '.join(map(text, leg.matrix.values()))})" if suffixed else "")
-            )
+            names.append(_shown(title, contexts) + (f" ({_spelled(leg.matrix)})" if suffixed else ""))
             if "uses" in job:
                 beside = f"{repository}/{job['uses'][2:]}" if repository else job["uses"]
                 uses = beside if job["uses"].startswith("./") else job["uses"]
@@ -209,6 +208,10 @@ def _shown(template: object, contexts: dict) -> str:
         return rendered if isinstance(rendered, str) else ""
 
     return re.sub(r"\$\{\{.*?\}\}", value, text(template), flags=re.DOTALL)
+
+
+def _spelled(value: object) -> str:
+    return ", ".join(map(_spelled, value.values())) if isinstance(value, dict) else text(value)
 
 
 def _values(templates: dict, contexts: dict) -> dict[str, str]:
