@@ -239,6 +239,7 @@ def test_variables_from_earlier_steps():
         ("tox -e $(echo $V | tr -d .) --", None, [BACKEND, "(tox -e $(echo $V | tr -d .) --notest) || true"]),
         ("npm test", None, ["(npx --yes publint --version) || true"]),
         ("cd api && go test ./...", None, ["cd api && (go mod download) || true"]),
+        ("make lint", None, ["(uv run true || true; uvx twin --help || true; timeout 120 make lint) || true"]),
         ("make plain", None, []),
         ("make cover", None, [BACKEND, "(timeout 120 make cover) || true"]),
     ],
@@ -247,7 +248,8 @@ def test_the_network_is_for_setup(script, check, setup):
     derived = from_steps(
         script,
         files={
-            "Makefile": "cover: tools\n\tt\ntools:\n\tpip install coverage\nplain:\n\tt\n",
+            "Makefile": "cover: tools\n\tt\ntools:\n\tpip install coverage\nplain:\n\tt\n"
+            "lint:\n\t@uv run ruff $(ALL)\n\tuvx twin\n\tuvx $(OTHER)\n",
             "pyproject.toml": "build-system.requires = ['flit_core<4']",
             "package.json": '{"scripts": {"test": "t && npx publint"}}' if script == "npm test" else "",
         },

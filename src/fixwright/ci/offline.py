@@ -79,8 +79,12 @@ def may_publish(step: Step, read: ReadFile) -> bool:
 
 
 def _publishes(source: str) -> bool:
-    lines = re.sub(r"(?m)^\t[@-]*+", "", source[:50_000])  # make's own marks
-    return any(purpose_of(command.text) is Purpose.PUBLISH for command in commands(lines))
+    return any(purpose_of(command.text) is Purpose.PUBLISH for command in commands(_without_marks(source)))
+
+
+def _without_marks(source: str) -> str:
+    """Those of make and just, before a recipe's commands."""
+    return re.sub(r"(?m)^[\t ]++[@-]*+", "", source[:50_000])
 
 
 def after(builds: list[Step], check: Step) -> Step:
@@ -176,11 +180,13 @@ def _prefetch(command: str, source: str) -> str | None:
     known_fetch = _known_prefetch(command)
     if known_fetch or _publishes(source):
         return known_fetch
+    inner = (_known_prefetch(each.text) for each in commands(_without_marks(source)))
+    fetches = [fetch for fetch in dict.fromkeys(inner) if fetch and "$" not in fetch]  # else only the task can tell
     if re.search(any_of(known().downloads), source):
+        # A task downloads first, so setup need not sit through a long suite. But it stops at the very fault.
         variables, line = without_variables(joined_lines(command))
-        return f"{variables}timeout 120 {line}"  # a task downloads first, so setup need not sit through a long suite
-    inner = [_known_prefetch(each.text) for each in commands(source[:50_000]) if "$" not in each.text]
-    return "; ".join(dict.fromkeys(filter(None, inner))) or None
+        fetches.append(f"{variables}timeout 120 {line}")
+    return " || true; ".join(fetches) or None
 
 
 def _known_prefetch(command: str) -> str | None:

@@ -1,15 +1,15 @@
-"""What the JavaScript runners share: the hook, and telling what kind of failure an error is."""
+"""Jest, Vitest, Mocha and Node's own runner, each heard through its file in inside/node."""
 
 import re
 import shlex
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from fixwright.ecosystems.runners.base import CheckedTree
+from fixwright.ecosystems.runners import events
+from fixwright.ecosystems.runners.base import CheckedTree, RunnerReport, Traces
 from fixwright.ecosystems.runners.events import Event
 from fixwright.values.check_result import TestResult
-
-HOOK = '. "$FIXWRIGHT_HOOKS/node.sh"; fixwright_shim node'
 
 _MISSING = re.compile(
     r"([\w$]++)\)? is not (?:a function|a constructor|defined)"
@@ -27,7 +27,35 @@ _FRAME = re.compile(r"(?m)(?:^(?:- |\s++at (?:async )?)?|\()(?:file://)?([^\n():
 _COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 
 
-def explain(test: TestResult, event: Event, tree: CheckedTree) -> TestResult:
+@dataclass(frozen=True)
+class JavaScriptRunner:
+    NAME: str
+    command: str  # that runs one test: `{file}` holds it, and `{name}` picks it
+    name_option: str
+    picks_subtests: bool = True
+    HOOK: str = '. "$FIXWRIGHT_HOOKS/node.sh"; fixwright_shim node'
+
+    def read(self, traces: Traces) -> list[RunnerReport]:
+        return events.read_logs(traces, self.NAME, _explain)
+
+    def narrowing(self, tests: Sequence[TestResult], root: str) -> str:
+        return events.narrowing(tests, root)
+
+    def how_to_run(self, test: TestResult) -> str:
+        name = _picking(self.name_option, test) if self.picks_subtests or " > " not in test.selector else ""
+        return self.command.format(program=test.program, file=shlex.quote(events.local_path(test)), name=name)
+
+
+RUNNERS = (
+    # Node 20 runs a subtest only if its parents match too.
+    JavaScriptRunner("node", "{program} --test{name} {file}", "--test-name-pattern", picks_subtests=False),
+    JavaScriptRunner("jest", "npx --no -- jest --runTestsByPath {file}{name}", "--testNamePattern"),
+    JavaScriptRunner("vitest", "npx --no -- vitest run {file}{name}", "--testNamePattern"),
+    JavaScriptRunner("mocha", "npx --no -- mocha {file}{name}", "--grep"),
+)
+
+
+def _explain(test: TestResult, event: Event, tree: CheckedTree) -> TestResult:
     message, output = _COLOUR.sub("", event.text("message")[:2000]), _COLOUR.sub("", test.output)
     types = event.words("types")
     frames = [unquote(path) for path in _FRAME.findall(output)]
@@ -44,7 +72,7 @@ def explain(test: TestResult, event: Event, tree: CheckedTree) -> TestResult:
     return replace(test, failure="assertion" if any(map(_ASSERTION.search, [*types, message])) else "error")
 
 
-def name_option(option: str, test: TestResult) -> str:
+def _picking(option: str, test: TestResult) -> str:
     """The words that pick a test by the end of its full name."""
     if not test.selector:
         return ""
