@@ -15,18 +15,21 @@ import tempfile
 import time
 from pathlib import Path
 
-from rig.claude import KEY, bash, call, insert, replace, view
-from rig.world import CHECK, FAILURE, FIX, FIXWRIGHT, World
+from rig.claude import KEY, bash, call, create, insert, replace, view
+from rig.world import CHECK, CI, FAILURE, FIX, FIXED, FIXWRIGHT, SHOP, World
+
+
+def commit_many(world, commits, branch="main"):
+    """Each commit is its files' texts by path."""
+    stream = [f"reset refs/heads/{branch}\nfrom {world.remote.branches['main']}\n"]
+    for number, files in enumerate(commits):
+        stream.append(f"commit refs/heads/{branch}\ncommitter A <a@example.com> {number} +0000\ndata 4\nMany\n")
+        stream += [f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items()]
+    world.remote.git("fast-import", "--quiet", stdin="".join(stream).encode())
 
 
 def sources(world, count, text):
-    """Commit `count` files at once."""
-    blobs = "".join(
-        f"M 100644 inline pkg/area{n % 300}/module{n}.py\ndata {len(body := text.format(n=n))}\n{body}\n"
-        for n in range(count)
-    )
-    header = "commit refs/heads/main\ncommitter A <a@example.com> 0 +0000\ndata 4\nMany\nfrom refs/heads/main^0\n"
-    world.remote.git("fast-import", "--quiet", stdin=(header + blobs).encode())
+    commit_many(world, [{f"pkg/area{n % 300}/module{n}.py": text.format(n=n) for n in range(count)}])
 
 
 def small(world, _):
@@ -78,6 +81,58 @@ def docs(world, count):
     return {"task": "docs", "event": world.schedule()}
 
 
+def tests(world, count, prices="[0, {n}]"):
+    """A hundred to a file. With these prices the fault does not show."""
+    head = "import unittest\nfrom cart import total\n\nclass Many(unittest.TestCase):\n"
+    one = f"    def test_{{n}}(self):\n        self.assertEqual(total({prices}), {{n}})\n"
+    starts = range(1, count, 100)
+    suite = {f"test_{at}.py": head + "".join(one.format(n=n) for n in range(at, at + 100)) for at in starts}
+    commit_many(world, [suite])
+    world.claude.script(FIX)
+    return {"verify": CHECK, "expect": "fixed"}
+
+
+def red_tests(world, count):
+    return tests(world, count, "[{n}, 0]")
+
+
+def history(world, count, *calls):
+    commit_many(world, ({f"notes/{n % 100}.txt": f"Note {n}\n"} for n in range(count)))
+    world.claude.script(*calls, FIX)
+    return {"verify": CHECK, "expect": "fixed"}
+
+
+def blamed_history(world, count):
+    return history(world, count, bash("git blame cart.py && git log -3"))
+
+
+def jobs(world, count):
+    """Each leg of a matrix has failed, with a log of 200 kB."""
+    matrix = f"    strategy:\n      matrix:\n        part: {list(range(count))}\n    steps:"
+    world.remote.commit("main", {CI: SHOP[CI].replace("    steps:", matrix)})
+    event, github = world.failed_run(output="a line of progress, of no interest\n" * 3000 + FAILURE), world.github
+    key, job = github.jobs.popitem()
+    for part in range(count):
+        leg = next(github.ids)
+        github.jobs[leg] = job | {"id": leg, "name": f"test ({part})", "url": f"{github.url}/actions/jobs/{leg}"}
+        github.logs[leg] = github.logs[key]
+    world.claude.script(FIX)
+    return {"event": event, "expect": "fixed"}
+
+
+def conflicts(world, count):
+    def rates(value):
+        return {f"rates/zone{n}.py": f"BASE = {n}\nRATE = {value}\n" for n in range(count)}
+
+    commit_many(world, [rates(1) | {"cart.py": FIXED.decode()}])
+    commit_many(world, [rates(2)], "feature")
+    commit_many(world, [rates(3)])
+    calls = [create(path, text) for path, text in rates(5).items()]
+    world.claude.script(*(calls[at : at + 20] for at in range(0, count, 20)))
+    event = world.comment("/claude conflicts", on=world.github.add_pull("feature")["number"])
+    return {"event": event, "verify": CHECK, "expect": "passing"}
+
+
 # (how to set the world up, the larger size, its unit, whether a terminal has it)
 CASES = {
     "small": (small, 1, "fix", True),
@@ -88,6 +143,12 @@ CASES = {
     "sandbox": (sandbox, 100, "shell commands and a check", True),
     "log": (log, 100, "MB log", False),
     "docs": (docs, 20_000, "files to document", True),
+    "tests": (tests, 20_000, "tests", True),
+    "red": (red_tests, 20_000, "tests, all red at the start", True),
+    "history": (history, 100_000, "commits", True),
+    "blame": (blamed_history, 100_000, "commits and `git blame`", False),
+    "jobs": (jobs, 100, "failed jobs", False),
+    "conflicts": (conflicts, 200, "conflicts", False),
 }
 
 
@@ -111,13 +172,14 @@ def transfer_seconds(trace):
 def measure(prepare, size, terminal):
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(World(Path(folder))) as world:
         inputs, peak, trace = prepare(world, size), [], Path(folder, "trace")
-        event = inputs.pop("event", None) or world.comment()
+        event, verdict = inputs.pop("event", None) or world.comment(), inputs.pop("expect", None)
+        world.patience = 900
         (tools := Path(folder, "bin")).mkdir()  # the program drops git's trace settings, which could show a token
         (tools / "git").write_text(f'#!/bin/sh\nGIT_TRACE2_EVENT={trace} PATH=/usr/local/bin:/usr/bin exec git "$@"\n')
         (tools / "git").chmod(0o755)
         env = {"PATH": f"{tools}:/usr/bin:/bin"}
         if terminal:
-            world.checkout()
+            world.checkout(depth=0)
             prompt = inputs.pop("prompt", "Fix the total.")
             flags = [f"--{name.replace('_', '-')}={value}" for name, value in inputs.items()]
             env |= {"TMPDIR": folder, "ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": world.claude.server.url}
@@ -131,7 +193,7 @@ def measure(prepare, size, terminal):
         else:
             with contextlib.redirect_stdout(io.StringIO()):
                 job = world.run(event, env, lambda process: peak.append(peak_megabytes(process)), **inputs)
-            assert job["outcome"] == "opened", job.log
+            assert job["outcome"] in ("opened", "updated") and verdict in (None, job["verdict"]), job.log
             seconds = job.seconds
         return seconds, transfer_seconds(trace), peak[0]
 
