@@ -258,6 +258,40 @@ def test_the_network_is_for_setup(script, check, setup):
     assert setup is None or scripts(derived) == setup
 
 
+TOX = "[tox]\nenvlist = py, lint\n[testenv]\ncommands = pytest\n[testenv:lint]\ncommands =\n  pre-commit run -a\n"
+NOX = (
+    "def tools(s):\n    s.run('poetry', 'install')\n\n@nox.session\ndef tests(s):\n    tools(s)\n\n"
+    "@nox.session(\n    default=False,\n)\ndef ship(s):\n    s.run(\n        'twine', 'upload')\n\n"
+    "@nox.session\ndef types(s):\n    s.install('mypy')\n    s.run('mypy')\n"
+)
+HATCH = '[tool.hatch.envs.lint.scripts]\nall = [\n  "pre-commit run -a",\n]\nquick = "ruff check"\n'
+
+
+@pytest.mark.parametrize(
+    ("step", "runs_in_setup"),
+    [
+        ("tox -e py", False),
+        ("tox -e lint", True),
+        ("tox", True),
+        ({"run": "tox", "env": {"TOXENV": "py"}}, False),
+        ("nox -s types", False),
+        ("nox -s tests-3.13", True),
+        ("nox", True),
+        ("hatch run lint:quick", False),
+        ("hatch run lint:all", True),
+    ],
+)
+def test_a_task_that_installs_among_its_commands_runs_once_in_setup(step, runs_in_setup):
+    derived = from_steps(step, files={"tox.ini": TOX, "noxfile.py": NOX, "pyproject.toml": HATCH})
+    assert ("timeout 120" in scripts(derived)[-1]) == runs_in_setup
+
+
+def test_a_session_that_publishes_is_never_run_whatever_its_name():
+    assert "publishes or deploys" in from_steps("nox -s ship", files={"noxfile.py": NOX}).obstacle
+    by_default = {"noxfile.py": NOX.replace("default=False", "")}
+    assert scripts(from_steps("pip install nox", "nox -s types", files=by_default))[0] == "pip install nox"
+
+
 def test_a_job_that_works_on_another_jobs_files():
     assert "another job" in from_steps({"uses": "actions/download-artifact@v5"}, "pytest").obstacle
 

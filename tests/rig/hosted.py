@@ -131,7 +131,7 @@ class Machine:
         return done
 
     def _script(self, step: dict, contexts: dict, name: str) -> int:
-        script, shell = _shown(step["run"], contexts), _SHELLS[step.get("shell", "")]
+        script, shell = _shown(step["run"], contexts), _SHELLS[_shown(step.get("shell", ""), contexts)]
         echoed = [f"\x1b[36;1m{line}\x1b[0m" for line in script.splitlines()]
         self._header(script.splitlines()[0], [*echoed, f"shell: {shell} {{0}}"], contexts["env"])
         if any(part in name for part in self.leg.assume):

@@ -75,7 +75,7 @@ def may_publish(step: Step, read: ReadFile) -> bool:
     if Purpose.PUBLISH in purposes(step).values():
         return True
     not_tests = [each.text for each in commands(step.script) if not _RUNS_A_TEST_FILE.match(each.text)]
-    return any(_publishes(source_run_by(command, step.directory, read)) for command in not_tests)
+    return any(_publishes(source_run_by(command, step, read)) for command in not_tests)
 
 
 def _publishes(source: str) -> bool:
@@ -96,7 +96,7 @@ def after(builds: list[Step], check: Step) -> Step:
 
 def needs_root(step: Step, read: ReadFile) -> bool:
     """Whether the step runs one of the repository's scripts that would stop at a `sudo`."""
-    sources = (source_run_by(command.text, step.directory, read) for command in commands(step.script))
+    sources = (source_run_by(command.text, step, read) for command in commands(step.script))
     return any(re.search(r"\b(?:sudo|apt-get) ", source) for source in sources)
 
 
@@ -152,7 +152,7 @@ def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
     fetches: dict[ScriptLine, str] = {}
     downloading = []
     for command in commands(check.script):
-        source = source_run_by(command.text, check.directory, read)
+        source = source_run_by(command.text, check, read)
         fetch = _prefetch(command.text, source)
         if fetch:
             log.debug("`%s` downloads on first use, so setup runs `%s`", joined_lines(command.text), fetch)
@@ -177,12 +177,12 @@ def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
 
 def _prefetch(command: str, source: str) -> str | None:
     """The command that downloads what this one would. `source` is the script or task that it runs."""
-    known_fetch = _known_prefetch(command)
-    if known_fetch or _publishes(source):
-        return known_fetch
+    own = _known_prefetch(command)
+    if _publishes(source):
+        return own
     inner = (_known_prefetch(each.text) for each in commands(_without_marks(source)))
-    fetches = [fetch for fetch in dict.fromkeys(inner) if fetch and "$" not in fetch]  # else only the task can tell
-    if re.search(any_of(known().downloads), source):
+    fetches = [own] if own else [each for each in dict.fromkeys(inner) if each and "$" not in each]
+    if re.search(any_of(known().downloads), source) and not (own and own.startswith("timeout")):
         # A task downloads first, so setup need not sit through a long suite. But it stops at the very fault.
         variables, line = without_variables(joined_lines(command))
         fetches.append(f"{variables}timeout 120 {line}")

@@ -48,7 +48,7 @@ _SAYS_CHECK = (
 @lru_cache(maxsize=4096)  # the legs of a matrix share most of their commands
 def purpose_of(command: str, step_name: str = "") -> Purpose:
     line = joined_lines(command)[:2000]
-    bare = _without_wrappers(line)
+    bare = without_wrappers(line)
     purpose = next((purpose for purpose, pattern in _commands() if re.match(pattern, bare)), Purpose.OTHER)
     if purpose is Purpose.INSTALL and line.startswith("sudo "):
         return purpose  # in the sandbox it installs into the home
@@ -81,11 +81,11 @@ def action_publishes(uses: str, step_name: str) -> bool:
 
 def only_says_check(command: str) -> bool:
     """Whether a word such as "test" is all that makes it one: its program is none that we know."""
-    bare = _without_wrappers(joined_lines(command)[:2000])
+    bare = without_wrappers(joined_lines(command)[:2000])
     return not re.match(any_of(known().checks), bare)
 
 
-def _without_wrappers(line: str) -> str:
+def without_wrappers(line: str) -> str:
     return unglued(_wrappers().sub("", glued(line), count=1))
 
 

@@ -1,22 +1,26 @@
-"""Reads the repository's own script, or the make, just or npm tasks, that a command runs."""
+"""Reads the repository's own script, or the tasks of make, just, npm, tox and the like, that a command runs."""
 
 import json
 import posixpath
 import re
 
+from fixwright.ci.purposes import without_wrappers
 from fixwright.ci.script import joined_lines, without_variables
+from fixwright.ecosystems import known
 from fixwright.ecosystems.base import ReadFile
+from fixwright.values.process import Step
 
 _TASK_FILES = {"make": "Makefile", "just": "justfile"}
 _RUNS_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:run )?([\w:.-]++)")
+_SELECTS_TASKS = re.compile(r"\w*(?:ENV|SESSION)")
 _RULE = re.compile(r"^(\w[\w .-]*+):(?!=)(.*+)(?:\n[ \t].*+)*+", re.MULTILINE)  # targets, prerequisites, recipe
 
 
-def source_run_by(command: str, directory: str, read: ReadFile) -> str:
+def source_run_by(command: str, step: Step, read: ReadFile) -> str:
     """Blank if the command runs nothing of the repository's."""
 
     def source(file: str) -> str:
-        path = posixpath.normpath(posixpath.join(directory, file))
+        path = posixpath.normpath(posixpath.join(step.directory, file))
         if path.startswith(("/", "..")):
             return ""
         return (read(path) or b"").decode(errors="replace")
@@ -28,7 +32,11 @@ def source_run_by(command: str, directory: str, read: ReadFile) -> str:
         return _package_scripts(source("package.json"), arguments)
     if program in ("bash", "sh") and arguments:
         return source(arguments[0])
-    return source(program) if "/" in program else ""
+    selecting = [f"{name}={value}" for name, value in step.env.items() if _SELECTS_TASKS.fullmatch(name)]
+    line = joined_lines(command)[:2000]
+    in_full = " ".join([without_wrappers(line), without_variables(line)[0], *selecting])
+    tasks = [reader(in_full, source) for reader in known().task_readers]
+    return "\n".join(filter(None, tasks)) or (source(program) if "/" in program else "")
 
 
 def _recipes(source: str, arguments: list[str]) -> str:

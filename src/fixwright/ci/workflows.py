@@ -87,9 +87,10 @@ class Workflow:
         """Whether every new commit of a pull request into this branch starts it."""
         if not self.may_be_ci:
             return False
-        if "pull_request" not in self.events:
+        event = next((event for event in ("pull_request", "pull_request_target") if event in self.events), None)
+        if not event:
             return _lets_through(mapping(self.events["push"]), "a-branch")
-        filters = mapping(self.events["pull_request"])
+        filters = mapping(self.events[event])
         types = filters.get("types", "opened")
         return _lets_through(filters, base) and any(
             each in ("opened", "synchronize") for each in sequence(types) or [types]

@@ -180,6 +180,7 @@ class Ecosystem:
     reads_results: Patterns = ()  # searched in a command: it reports on what the step before it ran
     adaptations: tuple[Rewrite, ...] = ()  # how a command changes for the sandbox
     prefetches: tuple[Prefetch, ...] = ()
+    task_readers: tuple[Callable[[str, Callable[[str], str]], str], ...] = ()  # a command and files, to what it runs
     downloads: Patterns = ()  # searched in a script or task: it downloads, so setup runs it once
     extra_downloads: tuple[ExtraDownload, ...] = ()
 

@@ -26,7 +26,7 @@ from fixwright.ecosystems.base import (
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.general import NAME, VARIABLE
 from fixwright.ecosystems.manifests import lines_starting, toml_entries
-from fixwright.ecosystems.python import docs, source
+from fixwright.ecosystems.python import docs, source, tasks
 from fixwright.ecosystems.python.actions import ACTIONS, LANGUAGE_INSTALLS
 from fixwright.text.logs.cues import FILE, TOTALS, TROUBLE, VERDICT, Cue
 from fixwright.values.process import Step
@@ -327,7 +327,11 @@ ECOSYSTEM = Ecosystem(
         Prefetch(rf"((?:uvx|uv tool run){_UV_OPTIONS} \S++)", r"\1 --help"),
         Prefetch(r"(pipx run(?: --spec \S++)? \S++)", r"\1 --help"),
     ),
-    downloads=(r"\bpip3? install|\buv (?:run|sync)\b|\b(?:uvx|hatch|pipx run|pre-commit run) |\b[tn]ox\b",),
+    task_readers=(tasks.commands_behind,),
+    downloads=(
+        r"\b(?:pip3?|poetry|pdm|pipenv|flit) (?:install|sync)|\buv (?:run|sync)\b|--install-types|\bpyright\b",
+        r"\b(?:uvx|hatch|pipx run|(?:pre-commit|prek) run) |(?<!\.)\b[tn]ox\b",
+    ),
     # These have pip build the project again, for which it wants the build backend.
     extra_downloads=(
         ExtraDownload(r"\b(?:tox|nox|noxfile|pip3? install)\b", _fetch_build_backend, {"PIP_FIND_LINKS": _BACKENDS}),
