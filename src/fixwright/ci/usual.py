@@ -31,7 +31,7 @@ _PAPERWORK = re.compile(
     r"\b(?:towncrier|scriv|commitlint|gitlint|changeset)\b"
 )  # judges the pull request, not the code
 _RUNS_TESTS = re.compile(r"\b(?:pytest|unittest|ruff|flake8|mypy|eslint|jest|vitest)\b")
-_OTHER_IMPLEMENTATION = re.compile(r"(?i)pypy|graalpy|pyodide|nightly")
+_OTHER_IMPLEMENTATION = re.compile(r"(?i)pypy|graalpy|pyodide|nightly|\d-dev")
 _SAYS_TEST = re.compile(r"(?i)test|spec|jest|mocha|\bpy\d*+\b|\btox$")
 
 
