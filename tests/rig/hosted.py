@@ -47,6 +47,7 @@ ACTIONS = {
     "extractions/setup-just": _TOOL.format("just", "").replace("-q just", "-q rust-just"),
     "astral-sh/ruff-action": _TOOL.format("ruff", "${INPUT_VERSION:+==$INPUT_VERSION}")
     + "ruff ${INPUT_ARGS:-check} $INPUT_SRC",
+    "pnpm/setup": "INPUT_NODE_VERSION=${INPUT_RUNTIME#node@}" + _NODE + "npm i -g pnpm@$INPUT_VERSION",
     "pnpm/action-setup": """npm i -g pnpm@${INPUT_VERSION:-$(grep -oP '"pnpm@\\K[\\d.]+' package.json)}""",
 }
 _SHELLS = {"": "/usr/bin/bash -e", "bash": "/usr/bin/bash --noprofile --norc -e -o pipefail", "sh": "/usr/bin/sh -e"}
