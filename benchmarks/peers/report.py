@@ -28,7 +28,7 @@ class Row:
 
 ROWS = [
     Row("Cold job", "cold", "s", 0.4),
-    Row("Cold job, also installing a sandbox and checking twice", "cold with sandbox", "s", 0.5, "cold"),
+    Row("Cold job, also installing a sandbox and checking", "cold with sandbox", "s", 0.5, "cold"),
     Row("Cold job with no bundle, installing from the lock", "cold from the lock", "s", None, "cold"),
     Row("Cold job, up to the first model request", "cold first request", "s"),
     Row("Downloaded", "bytes", "MB", 0.2),

@@ -25,7 +25,7 @@ from e2e.release import build_release
 from e2e.step import Step, prepare
 from e2e.wheels import PATH, launcher_python
 from rig.claude import KEY, bash, call, replace, say, view
-from rig.world import CHECK, Event, World
+from rig.world import Event, World
 
 from .work import BODY, MODEL, SUMMARY, TITLE, Edit, View
 
@@ -97,7 +97,8 @@ class Fixwright:
         # GitHub redirects to another host, so it takes two answers.
         world.github.download_seconds = 2 * self.release.latency + self.bundle_bytes / self.release.rate
         env = {**ONLINE, "RUNNER_TEMP": str(folder / "temp")}
-        return prepare(world, event or world.comment(), folder / "action", env, model=MODEL, **inputs)
+        inputs = {"model": MODEL, "verify": "none", **inputs}  # as the peers run no check
+        return prepare(world, event or world.comment(), folder / "action", env, **inputs)
 
     def answers(self, turns: list[View | Edit], _: Path) -> list[dict]:
         return [*(view(t.path) if isinstance(t, View) else replace(t.path, t.old, t.new) for t in turns), say(SUMMARY)]
@@ -116,7 +117,7 @@ class FixwrightFromLock(Fixwright):
 
 
 class FixwrightWithSandbox(Fixwright):
-    """A hosted runner, which has no bubblewrap, and a check to run in it before and after the edit."""
+    """A hosted runner, which has no bubblewrap, and the check that it takes from CI, with the witness's reruns."""
 
     def __init__(self, release: Release, scratch: Path) -> None:
         super().__init__(release)
@@ -129,7 +130,7 @@ class FixwrightWithSandbox(Fixwright):
         (self.programs / "sudo").symlink_to("/usr/bin/false")  # a benchmark changes no kernel setting
 
     def step(self, world: World, folder: Path) -> Step:
-        step = super().step(world, folder, verify=CHECK)
+        step = super().step(world, folder, verify="")
         step.env |= {"RUNNER_ENVIRONMENT": "github-hosted", "PATH": str(self.programs)}
         return step
 
