@@ -14,6 +14,7 @@ from pathlib import Path
 
 from e2e.isolation import isolated
 from e2e.wheels import PATH, launcher_python
+from rig.github import TOKEN
 from rig.world import SHOP, World
 
 from .bill import bill
@@ -107,7 +108,7 @@ def whole_round(tool: Fixwright | Peer, folder: Path) -> Figures:
 
 
 def floors(folder: Path) -> Figures:
-    """A process that imports the SDK and no more, and one that imports the four libraries that every job needs."""
+    """A process that imports only the SDK, one that imports the four libraries of every job, and git over HTTP."""
     (libraries,) = folder.glob("temp/fixwright-libraries-*")
     figures = {}
     for name, modules in {"sdk": ["anthropic"], "libraries": ["anthropic", "github", "git", "yaml"]}.items():
@@ -115,6 +116,10 @@ def floors(folder: Path) -> Figures:
         started = time.monotonic()
         kilobytes = subprocess.check_output(command, env={"PATH": PATH})
         figures |= {f"{name} seconds": time.monotonic() - started, f"{name} memory": int(kilobytes) * 1024}
+    with new_world(folder, Model([])) as world:
+        address = world.github.html.replace("//", f"//x:{TOKEN}@")
+        with subprocess.Popen(["git", "clone", "-q", address], cwd=world.workspace, env={"PATH": PATH}) as clone:
+            figures["libraries and git memory"] = figures["libraries memory"] + peak_memory(clone)
     return figures
 
 

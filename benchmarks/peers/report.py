@@ -40,6 +40,7 @@ ROWS = [
     Row("Floor: importing the four libraries", "libraries seconds", "s", None, "cold"),
     Row("Floor: the SDK's memory", "sdk memory", "MiB", None, "memory"),
     Row("Floor: the four libraries' memory", "libraries memory", "MiB", None, "memory"),
+    Row("Floor: theirs and that of git's own processes", "libraries and git memory", "MiB", None, "memory"),
     Row("Overhead per turn", "turn", "ms", 1),
     Row("Warm start to the first model request", "warm", "s"),
 ]

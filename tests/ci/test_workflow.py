@@ -238,6 +238,7 @@ def test_variables_from_earlier_steps():
         ),
         ("tox -e $(echo $V | tr -d .) --", None, [BACKEND, "(tox -e $(echo $V | tr -d .) --notest) || true"]),
         ("npm test", None, ["(npx --yes publint --version) || true"]),
+        ("python -mpip install a\npython -Imtox", "python -Imtox", None),
         ("cd api && go test ./...", None, ["cd api && (go mod download) || true"]),
         ("make lint", None, ["(uv run true || true; uvx twin --help || true; timeout 120 make lint) || true"]),
         ("make plain", None, []),

@@ -121,7 +121,7 @@ class Machine:
         done, failed = [], False
         for step in steps:
             own = contexts | {"env": contexts["env"] | self.exported}
-            own["env"] |= _values(step.get("env", {}), own)
+            own["env"] |= _values(resolve(step.get("env", {}), own), own)
             name = _shown(step.get("name") or f"Run {step.get('uses') or step['run']}", own).splitlines()[0]
             if failed or not may_hold(step.get("if"), own):
                 done.append((name, "skipped"))

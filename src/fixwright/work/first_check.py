@@ -2,6 +2,7 @@
 
 import logging
 import time
+from importlib import import_module
 
 from fixwright.tasks import task_of
 from fixwright.values.plan import Plan
@@ -15,6 +16,7 @@ from fixwright.workspace.tree import Tree
 
 log = logging.getLogger(__name__)
 SETUP_PATIENCE, PATIENCE = 2, 4  # seconds from the start, for a result that would be in the first request
+LATER_RULES = ("weakening", "witnesses", "special_cases")
 SHARE_DONE = 0.25  # of a check that is still running, for want of a measurement
 
 
@@ -60,6 +62,8 @@ class FirstCheck:
 
     def wait_briefly(self) -> None:
         """Before the first request. A result that misses it is sent as `news`."""
+        for rules in LATER_RULES if self._runs else ():  # there is nothing better to do meanwhile
+            import_module(f"fixwright.verify.{rules}")
         if self.is_set_up(self._left_of(SETUP_PATIENCE)) or not self._plan.checks.setup:
             self.has_ended(self._left_of(PATIENCE))
         self._is_owed = self.verifier.is_pending

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -29,6 +30,7 @@ class Store:
         """`lender` is the git folder of a checkout whose objects are all present."""
         self.scratch, self.folder = scratch, scratch / "git"
         self._numbers = itertools.count()
+        self._diffing = threading.Lock()  # a check may end while the model edits
         self._entries: dict[str, dict[str, Entry]] = {}
         _lay_out(self.folder, "ref: refs/heads/none")
         self.objects = [self.folder / "objects"]
@@ -147,16 +149,17 @@ class Store:
 
     def diff(self, changes: Sequence[FileChange]) -> bytes:
         """A patch for changes that are in no tree yet. It costs the same in a repository of any size."""
-        before, after = self._sides
-        try:
-            for change in changes:
-                before.put(change.path, change.before, change.old_mode)
-                after.put(change.path, change.after, change.new_mode)
-            return self.git("diff", "--no-index", "--no-prefix", *_DIFF, "a", "b", ok=(0, 1))
-        finally:
-            for change in changes:
-                before.put(change.path, None)
-                after.put(change.path, None)
+        with self._diffing:
+            before, after = self._sides
+            try:
+                for change in changes:
+                    before.put(change.path, change.before, change.old_mode)
+                    after.put(change.path, change.after, change.new_mode)
+                return self.git("diff", "--no-index", "--no-prefix", *_DIFF, "a", "b", ok=(0, 1))
+            finally:
+                for change in changes:
+                    before.put(change.path, None)
+                    after.put(change.path, None)
 
     @cached_property
     def _sides(self) -> tuple[Files, Files]:

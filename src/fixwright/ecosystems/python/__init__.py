@@ -106,13 +106,13 @@ _MANIFESTS = (
 # CI's steps
 
 _PYTHON = r"python[\d.]*+"
-_PIP_INSTALL = r"\bpip[\d.]*+ install "
+_PIP_INSTALL = r"(?:\b|-m)pip[\d.]*+ install "
 _UV_VALUED = (
     "with|with-editable|with-requirements|python|group|only-group|no-group|extra|package|project|directory|from"
     "|resolution|env-file|index|prerelease|exclude-newer|python-preference"
 )
 _UV_OPTIONS = rf"(?: (?:--(?:{_UV_VALUED})|-[pw]) \S++| -(?!m )\S++)*+"
-_RUN = rf"(?:(?:uv run|uvx){_UV_OPTIONS} |(?:poetry|pdm) run |pipx run(?: --(?:spec|python) \S++)*+ |{_PYTHON} -I?m )?"
+_RUN = rf"(?:(?:uv run|uvx){_UV_OPTIONS} |(?:poetry|pdm) run |pipx run(?: --(?:spec|python) \S++)*+ |{_PYTHON} -I?m ?)?"
 _NOX = rf"(?:{_RUN}nox(?:@\S++)?|(?:{_RUN}|{_PYTHON} )(?:--script )?(?:\./)?noxfile\.py)(?= |$)"
 _BACKENDS = "~/.cache/build-backends"
 
@@ -289,7 +289,7 @@ ECOSYSTEM = Ecosystem(
     wrappers=(
         rf"(?:uv run|uvx){_UV_OPTIONS} ",
         r"(?:poetry|pdm|pipenv|pipx) run ",
-        rf"\S{{0,200}}{_PYTHON}(?: -[A-Za-ln-z]\w*+)*+ -I?m ",
+        rf"\S{{0,200}}{_PYTHON}(?: -[A-Za-ln-z]\w*+)*+ -I?m ?",
     ),
     task_runners=(r"(?:hatch(?: -\S++)*+ run(?: \+\S++)*+|poe|invoke) ",),
     interpreters=(rf"{_PYTHON} ",),
