@@ -51,6 +51,16 @@ def test_cases_with_random_names_are_one_witness_but_a_case_that_the_source_drop
     assert found == verdict and "test_heavy" in screen and ("no longer runs" in screen) == (verdict == "passing")
 
 
+@pytest.mark.parametrize(("also", "verdict"), [("", "fixed"), (" + '!' * post.fee(1)", "failing")])
+def test_a_test_of_the_installed_version_is_set_aside_only_if_any_commit_fails_it(world, also, verdict):
+    in_git = "'1.0+g' + os.popen('git rev-parse HEAD').read()[:7]"
+    installed = in_git if also else "'1.0+g' + pathlib.Path('/tmp/version').read_text()[:7]"
+    version = suite("import os, pathlib, post", version=f"{installed}, {in_git}{also}")
+    files = {"test_post.py": suite(heavy=HEAVY), "test_version.py": version}
+    found, screen = judge(world, files, ROUND_UP, setup="git rev-parse HEAD > /tmp/version")
+    assert found == verdict and "test_version" in screen
+
+
 def test_a_further_assertion_in_an_old_test_is_a_witness(world):
     more = replace("test_post.py", f"({EXACT})", f"({EXACT})\n        self.assertEqual({HEAVY})")
     assert judge(world, {}, ROUND_UP, more)[0] == "fixed"

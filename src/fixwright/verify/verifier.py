@@ -10,6 +10,7 @@ from fixwright.values.change import FileChange, Weakening
 from fixwright.values.plan import Plan
 from fixwright.values.process import Ran, Step
 from fixwright.values.proof import PackageFindings, Proof
+from fixwright.verify import versions
 from fixwright.verify.baseline import Baseline, Gaps
 from fixwright.verify.failures import runs_tests
 from fixwright.verify.observations import Observation, ObservedRun
@@ -165,6 +166,8 @@ class Verifier:
             usual = None if baseline.before.cut_short else baseline.before.seconds
             final = TreeRuns(self._runs, baseline.step, commit, "with the change", usual)
             parts.append(sort_out_red(baseline, after, final))
+            if versions.suspects(parts[-1]):
+                self._try_an_empty_commit(parts[-1], baseline.step, usual)
         if changes and pairs and not any(part.broken for part in parts):
             self._compare(afters, parts, changes, commit)
         some_test_ran = any(test.passed for after in afters for test in after.tests)
@@ -178,6 +181,13 @@ class Verifier:
                 part.obstacles.append(NOT_REPRODUCED.format(baseline.step.name or baseline.step.script.strip()))
             evidence.add(part)
         return evidence
+
+    def _try_an_empty_commit(self, evidence: Evidence, step: Step, usual: float | None) -> None:
+        empty = self._store.commit(self._store.tree_of(self._origin), [self._origin])
+        start = TreeRuns(self._runs, step, self._origin, "before the change", usual)
+        versions.set_aside(
+            evidence, start, TreeRuns(self._runs, step, empty, "on a commit that changes nothing", usual)
+        )
 
     def _compare(
         self, afters: list[ObservedRun], parts: list[Evidence], changes: list[FileChange], commit: str
