@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 
 Source = Callable[[str], str]  # a file's text, or blank
-_SELECTS = re.compile(r"\s-(?:[efkmst]|-sessions?|-tags?)\b|\b(?:TOX_?ENV|NOXSESSION)=")
-_TABLE = re.compile(r"(?ms)^\[([^\]\n]++)\](.*?)(?=^\[[\w\"]|\Z)")
-_FUNCTION = re.compile(r"(?ms)^((?:@nox\.session.*?)?)^def (\w++)(.*?)(?=^(?:@|def |class )|\Z)")
+_SELECTS = r"\s-(?:[efkmst]|-sessions?|-tags?)\b|\b(?:TOX_?ENV|NOXSESSION)="
+_TABLE = r"(?ms)^\[([^\]\n]++)\](.*?)(?=^\[[\w\"]|\Z)"
+_FUNCTION = r"(?ms)^((?:@nox\.session.*?)?)^def (\w++)(.*?)(?=^(?:@|def |class )|\Z)"
 
 
 def commands_behind(command: str, source: Source) -> str:
     """One to a line, without their quotes. `command` begins with its program, and ends with its variables."""
     words = set(re.findall(r"\w+", command.replace("-", "_"))) | set(re.findall(r"[^\W_]+", command))
-    is_bare = not _SELECTS.search(command)
+    is_bare = not re.search(_SELECTS, command)
     program = re.split(r"[@ ]", re.sub(r"^python\S* ", "", command))[0]
     lines: Iterator[str] = iter(())
     if program == "tox":
@@ -27,14 +27,14 @@ def commands_behind(command: str, source: Source) -> str:
 def _of_tox(settings: str, words: set[str], is_bare: bool) -> Iterator[str]:
     if is_bare:
         words = words | set(re.findall(r"\w+", "".join(_values(settings, "env_?list"))))
-    for header, body in _TABLE.findall(settings):
+    for header, body in re.findall(_TABLE, settings):
         own = re.match(r"(?:testenv:|(?:tool\.tox\.)?env\.)\W*+(\w++)", header)
         if (own and own[1] in words) or re.fullmatch(r"testenv|(?:tool\.tox\.)?env_run_base", header):
             yield from _values(body, r"commands\w*+")
 
 
 def _of_nox(source: str, words: set[str], is_bare: bool) -> Iterator[str]:
-    functions = {name: (decorator, body) for decorator, name, body in _FUNCTION.findall(source)}
+    functions = {name: (decorator, body) for decorator, name, body in re.findall(_FUNCTION, source)}
     if is_bare:
         listed = re.search(r"nox\.options\.sessions[^=]*+= *+[\[(]([^\])]*+)", source)
         usual = [name for name, (decorator, _) in functions.items() if decorator and "default=False" not in decorator]
@@ -47,7 +47,7 @@ def _of_nox(source: str, words: set[str], is_bare: bool) -> Iterator[str]:
 
 
 def _of_scripts(settings: str, words: set[str]) -> Iterator[str]:
-    for header, body in _TABLE.findall(settings):
+    for header, body in re.findall(_TABLE, settings):
         hatch = re.fullmatch(r"(?:tool\.hatch\.)?envs\.([\w-]++)\.scripts", header)
         if header == "tool.poe.tasks" or (hatch and hatch[1].replace("-", "_") in {"default", *words}):
             yield from _values(body, "|".join(word.replace("_", "[-_]") for word in sorted(words)))
