@@ -53,7 +53,6 @@ class CheckRuns:
         self._plant, self._record, self._secrets = plant, record, secrets
         self._seen: dict[object, ObservedRun] = {}
         self._writes: dict[object, list[FileChange]] = {}
-        self._trees: dict[str, str] = {}
         self._unconfirmed: set[object] = set()  # runs that may be red only for their company, or for want of time
 
     def set_up(self, steps: Sequence[Step], commit: str) -> Ran:
@@ -132,9 +131,7 @@ class CheckRuns:
         return max(1, self.clock.left_for_work / parts)
 
     def _key(self, step: Step, commit: str) -> tuple[str, str]:
-        if commit not in self._trees:
-            self._trees[commit] = self.store.tree_of(commit)
-        return repr(step.identity), self._trees[commit]
+        return repr(step.identity), self.store.tree_of(commit)
 
     def _revealed(self, step: Step) -> Step:
         return replace(step, script=self._secrets.reveal(step.script))

@@ -4,7 +4,7 @@ import itertools
 import os
 import shutil
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -25,13 +25,19 @@ class Entry(NamedTuple):
     id: str
 
 
+Differences = Mapping[str, tuple[Entry | None, Entry | None]]  # each path that differs, on the two sides
+
+
 class Store:
     def __init__(self, scratch: Path, lender: Path | None = None) -> None:
         """`lender` is the git folder of a checkout whose objects are all present."""
         self.scratch, self.folder = scratch, scratch / "git"
         self._numbers = itertools.count()
         self._diffing = threading.Lock()  # a check may end while the model edits
+        # Commits and trees are named by their ids, so no answer about one ever changes.
         self._entries: dict[str, dict[str, Entry]] = {}
+        self._trees: dict[str, str] = {}
+        self._differences: dict[tuple[str, str], Differences] = {}
         _lay_out(self.folder, "ref: refs/heads/none")
         self.objects = [self.folder / "objects"]
         identity = {
@@ -69,7 +75,9 @@ class Store:
         return cut_offs and cut_offs.intersection(self.git.text("rev-list", "--max-parents=0", commit).split())
 
     def tree_of(self, commit: str) -> str:
-        return self.git.text("rev-parse", f"{commit}^{{tree}}")
+        if commit not in self._trees:
+            self._trees[commit] = self.git.text("rev-parse", f"{commit}^{{tree}}")
+        return self._trees[commit]
 
     def entries(self, commit: str) -> dict[str, Entry]:
         """Every file of a commit or a tree. The result is shared: do not change it."""
@@ -99,7 +107,12 @@ class Store:
     def read(self, commit: str, path: str) -> bytes | None:
         return self.blobs([f"{commit}:{path}"])[0]
 
-    def differences(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+    def differences(self, old: str, new: str) -> Differences:
+        if (old, new) not in self._differences:
+            self._differences[old, new] = self._compare(old, new)
+        return self._differences[old, new]
+
+    def _compare(self, old: str, new: str) -> Differences:
         rows, found = iter(self.git.names("diff-tree", "-r", "-z", "--no-renames", old, new)), {}
         for facts, path in zip(rows, rows, strict=True):
             old_mode, new_mode, old_id, new_id, _ = facts[1:].split()

@@ -39,6 +39,7 @@ class Tree:
         self._changed = self._rules.changed
         self._unstaged: set[str] = set()
         self._loose: list[str] = []
+        self._snapshot = ""  # until the next change
 
     @property
     def paths(self) -> list[str]:
@@ -128,8 +129,10 @@ class Tree:
         """The id of the tree with every accepted change."""
         if not self._changed:
             return self.store.tree_of(self.start)
-        self._stage()
-        return self._git.text("write-tree")
+        if not self._snapshot:
+            self._stage()
+            self._snapshot = self._git.text("write-tree")
+        return self._snapshot
 
     def discard(self) -> None:
         discard(self.root)
@@ -228,6 +231,8 @@ class Tree:
             self.files.put(path, content, mode)
 
     def _accept(self, steps: Sequence[FileChange]) -> None:
+        if steps:
+            self._snapshot = ""
         self._unstaged.update(step.path for step in steps)
         self._rules.accept(steps)
 
