@@ -70,6 +70,13 @@ def test_a_version_that_no_action_sets_up_is_an_ordinary_one(versions):
     assert commands(jobs) == ["uvx --python 3.13 pytest"]
 
 
+def test_one_command_with_another_task_is_another_check():
+    tox = {"name": "Test", "run": "tox", "env": {"TOXENV": "${{ matrix.task }}"}}
+    both = job(tox, strategy={"matrix": {"task": ["typing", "py313"]}})
+    jobs = usual({"lint": job(tox | {"env": {"TOXENV": "pylint"}}), "test": both})
+    assert {check.env["TOXENV"] for each in jobs for check in each.checks} == {"pylint", "py313"}
+
+
 def test_a_step_may_name_its_job_and_workflow():
     export = 'echo "KEY=${{ github.job }}-$GITHUB_WORKFLOW" >> $GITHUB_ENV'
     (taken,) = usual({"test": job(export, "pytest")})

@@ -52,6 +52,17 @@ def test_a_job_that_cannot_be_set_up_does_not_hold_back_the_others_verdict(world
     assert world.run(world.comment())["verdict"] == "fixed" and "ancient-runner" in first_screen(world.pull["body"])
 
 
+def test_make_keeps_what_setup_installed_and_builds_the_sources_again(world):
+    with closing(Server(lambda request: Response(200))) as index:
+        download = f"""python3 -c 'import urllib.request as u; u.urlopen("{index.url}")'"""
+        rules = f"tools: requirements.txt\n\t{download}\n\ttouch tools\nbuilt.py: cart.py\n\tcp cart.py built.py\n"
+        rules += f"test: tools built.py\n\t{CHECK}\n"
+        test = SHOP["test_cart.py"].replace("from cart", "from built")
+        world.remote.commit("main", {"Makefile": rules, "requirements.txt": "", "test_cart.py": test})
+        world.claude.script(FIX)
+        assert world.run(world.comment(), setup="make tools built.py", verify="make test")["verdict"] == "fixed"
+
+
 def test_the_submodules_that_ci_checks_out_are_there(world):
     library = Remote(world.folder / "library.git")
     pinned = library.commit("main", {"prices.py": "BASKET = [2, 3]\n"})

@@ -32,11 +32,15 @@ def source_run_by(command: str, step: Step, read: ReadFile) -> str:
         return _package_scripts(source("package.json"), arguments)
     if program in ("bash", "sh") and arguments:
         return source(arguments[0])
-    selecting = [f"{name}={value}" for name, value in step.env.items() if _SELECTS_TASKS.fullmatch(name)]
     line = joined_lines(command)[:2000]
-    in_full = " ".join([without_wrappers(line), without_variables(line)[0], *selecting])
+    in_full = " ".join([without_wrappers(line), without_variables(line)[0], *task_variables(step)])
     tasks = [reader(in_full, source) for reader in known().task_readers]
     return "\n".join(filter(None, tasks)) or (source(program) if "/" in program else "")
+
+
+def task_variables(step: Step) -> list[str]:
+    """Those, such as `TOXENV=lint`, that say which task a command runs."""
+    return [f"{name}={value}" for name, value in step.env.items() if _SELECTS_TASKS.fullmatch(name)]
 
 
 def _recipes(source: str, arguments: list[str]) -> str:

@@ -14,6 +14,7 @@ from fixwright.ci.jobs import OTHER_SYSTEM, JobLeg, called_legs, own_legs
 from fixwright.ci.publishing import is_for_publishing
 from fixwright.ci.recipe import Recipe
 from fixwright.ci.steps import JobStep, StepReader
+from fixwright.ci.tasks import task_variables
 from fixwright.ci.workflows import WORKFLOW_PATH, Workflow
 from fixwright.ecosystems import known
 from fixwright.values.process import Step
@@ -51,7 +52,12 @@ class UsualJob:
 
     @property
     def has_tests(self) -> bool:
-        return any(_SAYS_TEST.search(f"{check.name} {check.script.strip()}") for check in self.checks)
+        return self.commands_say_test or any(_SAYS_TEST.search(check.name) for check in self.checks)
+
+    @property
+    def commands_say_test(self) -> bool:
+        """The legs of a matrix share their steps' names, though one may test and another lint."""
+        return any(_SAYS_TEST.search(_in_full(check)) for check in self.checks)
 
 
 def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts) -> list[UsualJob]:
@@ -59,7 +65,7 @@ def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts) -
     found: dict[object, UsualJob] = {}
     for path in sorted(filter(re.compile(WORKFLOW_PATH).fullmatch, paths)):
         for job in jobs_of(path, files, contexts):
-            alike = tuple((without_versions(check.script), check.directory) for check in job.checks)
+            alike = tuple((without_versions(_in_full(check)), check.directory) for check in job.checks)
             found[alike] = min(found.get(alike, job), job, key=_rank)
     jobs = sorted(found.values(), key=lambda job: not job.has_tests)
     if any(job.has_tests and not job.is_unusual for job in jobs):
@@ -113,8 +119,12 @@ def _distance(version: str, usual: str) -> tuple[bool, float]:
     return False, steps if steps >= 0 else 2000 - steps  # a newer one is often a preview
 
 
+def _in_full(check: Step) -> str:
+    return " ".join([check.script.strip(), *task_variables(check)])
+
+
 def _rank(job: UsualJob) -> tuple[object, ...]:
-    return not job.has_tests, job.is_unusual, -len(job.checks), strangeness(job.setup)
+    return not job.has_tests, job.is_unusual, not job.commands_say_test, -len(job.checks), strangeness(job.setup)
 
 
 def _jobs(legs: Iterable[JobLeg], files: WorkflowFiles) -> Iterator[UsualJob]:

@@ -17,6 +17,7 @@ from fixwright.values.secrets import Secrets
 from fixwright.values.state import Command
 from fixwright.verify.aside import CANCELLED, stoppable
 from fixwright.verify.failures import same_way
+from fixwright.verify.file_times import backdate_manifests
 from fixwright.verify.observations import ObservedRun
 from fixwright.verify.running import run_check, run_setup
 from fixwright.workspace.store import Store
@@ -53,6 +54,7 @@ class CheckRuns:
         self._plant, self._record, self._secrets = plant, record, secrets
         self._seen: dict[object, ObservedRun] = {}
         self._writes: dict[object, list[FileChange]] = {}
+        self._installed = ""  # the commit that setup ran on
         self._unconfirmed: set[object] = set()  # runs that may be red only for their company, or for want of time
 
     def set_up(self, steps: Sequence[Step], commit: str) -> Ran:
@@ -60,6 +62,7 @@ class CheckRuns:
         with stoppable(partial(self._stop, "setup", script, tree)):
             ran = self._concealed(run_setup(self.sandbox, list(map(self._revealed, steps)), tree.root, self.share(3)))
         self._note("setup", script, ran, "")
+        self._installed = commit
         self.sandbox.keep(tree.root, tree.untracked())
         tree.discard()
         return ran
@@ -104,6 +107,8 @@ class CheckRuns:
         self, key: object, step: Step, commit: str, when: str, seconds: float, only: Sequence[TestResult], alone: bool
     ) -> None:
         tree = self._plant(commit)
+        if self._installed:
+            backdate_manifests(tree, step, self._installed)
         try:
             with (
                 self.sandbox.slots.take(alone=alone) as slot,
