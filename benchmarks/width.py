@@ -52,6 +52,12 @@ def big_file(world, megabytes):
     return {}
 
 
+def changed_files(world, count):
+    commit_many(world, [{f"rates/zone{n}.txt": "rate = 1\n" for n in range(count)}])
+    world.claude.script([bash("sed -i s/1/2/ rates/*"), FIX])
+    return {"verify": CHECK, "expect": "fixed"}
+
+
 def comments(world, count):
     for number in range(count):
         world.github.add_comment(7, f"Remark {number}: " + "it is still wrong. " * 10, "reporter", age=9000 - number)
@@ -138,6 +144,7 @@ CASES = {
     "small": (small, 1, "fix", True),
     "files": (files, 100_000, "files", True),
     "file": (big_file, 10, "MB file", True),
+    "changed": (changed_files, 2000, "changed files and a check", True),
     "comments": (comments, 1000, "comments", False),
     "commands": (commands, 1000, "commands", True),
     "sandbox": (sandbox, 100, "shell commands and a check", True),

@@ -61,6 +61,14 @@ def test_a_test_of_the_installed_version_is_set_aside_only_if_any_commit_fails_i
     assert found == verdict and "test_version" in screen
 
 
+def test_among_many_data_files_the_one_that_the_source_reads_is_still_source(world):
+    others = {f"data/a{number}.txt": "1\n" for number in range(30)}
+    post = "import pathlib\n\ndef fee(grams):\n    return int(pathlib.Path('tests/z.txt').read_text())\n"
+    files = {"post.py": post, "tests/z.txt": "60\n", "test_post.py": suite(heavy=HEAVY), **others}
+    edits = [create(path, "2\n") for path in others]
+    assert judge(world, files, *edits, create("tests/z.txt", "90\n"))[0] == "fixed"
+
+
 def test_a_further_assertion_in_an_old_test_is_a_witness(world):
     more = replace("test_post.py", f"({EXACT})", f"({EXACT})\n        self.assertEqual({HEAVY})")
     assert judge(world, {}, ROUND_UP, more)[0] == "fixed"

@@ -1,10 +1,13 @@
 """A change taken apart into its tests and its source, so that each can be run with the other's starting form."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
+from fixwright.ecosystems.languages import language_of
 from fixwright.values.change import FileChange
 from fixwright.verify.testfiles import changes_as_a_test_file, source_only, tests_only
 from fixwright.workspace.store import Store
@@ -24,11 +27,30 @@ class Sides:
     new_words: frozenset[str]  # those that the changed source files did not have before
 
 
-def sides_of(changes: list[FileChange], start: str, final: str, test_files: frozenset[str], store: Store) -> Sides:
-    def mentions(text: str) -> list[str]:
-        found = store.git.names("grep", "-lzIF", "-e", text, final, ok=(0, 1))
-        return [name.removeprefix(f"{final}:") for name in found]
+class _SourceSearch:
+    """Git answers a few questions soonest. For many, the source is read once."""
 
+    FEW = 20
+
+    def __init__(self, commit: str, store: Store) -> None:
+        self._commit, self._store, self._asked = commit, store, 0
+
+    def files_with(self, text: str) -> list[str]:
+        self._asked += 1
+        if self._asked > self.FEW:
+            wanted = os.fsencode(text)
+            return [path for path, content in self._sources.items() if wanted in content]
+        found = self._store.git.names("grep", "-lzIF", "-e", text, self._commit, ok=(0, 1))
+        return [name.removeprefix(f"{self._commit}:") for name in found]
+
+    @cached_property
+    def _sources(self) -> dict[str, bytes]:
+        ids = {path: entry.id for path, entry in self._store.entries(self._commit).items() if language_of(path)}
+        return {path: blob or b"" for path, blob in zip(ids, self._store.blobs(list(ids.values())), strict=True)}
+
+
+def sides_of(changes: list[FileChange], start: str, final: str, test_files: frozenset[str], store: Store) -> Sides:
+    mentions = _SourceSearch(final, store).files_with
     oddly_named = [change for change in changes if change.path in test_files and changes_as_a_test_file(change)]
     source = source_only([change for change in changes if change not in oddly_named], mentions)
     test_paths = frozenset(change.path for change in set(changes) - set(source))

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from fixwright.ecosystems.languages import is_test, language_of
 from fixwright.values.change import FileChange
@@ -106,9 +107,11 @@ def _other_functions(suite: Suite) -> set[str]:
 
 def _test_side(changes: Sequence[FileChange], mentions: Mentions | None) -> set[str]:
     """The paths of the files that belong to the tests as a whole."""
+    sources = [change for change in changes if language_of(change.path)]
 
+    @cache
     def readers(name: str) -> set[str]:
-        changed = [change.path for change in changes if name.encode(errors="replace") in (change.after or b"")]
+        changed = [change.path for change in sources if name.encode(errors="replace") in (change.after or b"")]
         return set(filter(language_of, [*changed, *(mentions(name) if mentions else ())]))
 
     return {change.path for change in changes if _belongs_to_tests(change.path, readers)}
