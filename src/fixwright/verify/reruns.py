@@ -6,7 +6,7 @@ from fixwright.values.process import Step
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.runs import CheckRuns
 
-SLOW_SECONDS = 10  # a rerun that takes longer is not repeated
+SLOW_SECONDS, MANY_TESTS = 10, 1000  # a rerun that takes longer, or has more, is not repeated
 Holds = Callable[[ObservedRun, Observation], bool]
 
 
@@ -29,6 +29,7 @@ class TreeRuns:
     def again(self, repeats: int, only: Sequence[Observation] | None = None) -> list[ObservedRun]:
         """So many more runs, or one if it is slow."""
         runs: list[ObservedRun] = []
+        repeats = 1 if len(only or ()) > MANY_TESTS else repeats
         while len(runs) < repeats and not (runs and runs[-1].seconds > SLOW_SECONDS):
             runs.append(self.run(only, len(runs) + 1))
         return runs
