@@ -50,6 +50,8 @@ def unlinked_modules(diff: Diff) -> Iterator[Weakening]:
 
 def _is_needlessly_async(old: Case, new: Case) -> bool:
     """Whether a test became a coroutine that awaits nothing, which a runner may call and never run."""
+    if new.start >= new.body_start:  # code outside any test, which may be a huge file that need not be queried
+        return False
     was, now = (case.source.spans("coroutine", case.start, case.body_start) for case in (old, new))
     return bool(now) and not was and words(new.body).isdisjoint(("await", "async", "asyncio"))
 
