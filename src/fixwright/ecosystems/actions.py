@@ -14,7 +14,7 @@ python3 -m venv --without-pip "$tool" && python3 -m pip --python "$tool" install
 for program in "$tool"/bin/{program}*; do ln -s "$program" "$tool/path"; done"""
 
 _LANGUAGE = """\
-root=$(ls -d "${{RUNNER_TOOL_CACHE:-/opt/hostedtoolcache}}"/{folder} 2>/dev/null | sort -V | tail -n 1)
+root=$(ls -d "${{RUNNER_TOOL_CACHE:-/opt/hostedtoolcache}}"/{folder} 2>/dev/null | sort -V | tail -n 1 || true)
 if [ -z "$root" ] && ! {is_here}; then
   root=$(mktemp -d "$RUNNER_TEMP/toolchain-XXXXXX")
   {install} || echo "{name} could not be installed, so the runner's own is used."
