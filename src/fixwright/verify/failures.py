@@ -21,6 +21,7 @@ _NO_SUCH_NAME = re.compile(
     r"|unexpected keyword|not found|does not (?:exist|contain|provide)"
 )
 _GOT_NOTHING = re.compile(r"'NoneType' object|non-iterable NoneType|properties of null")  # from the code under test
+_COUNTED = re.compile(r"(\d (?:error|warning|problem|issue|file|violation|offense))s\b")
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
@@ -86,4 +87,6 @@ def _message(output: str) -> str:
 
 
 def _words(text: str) -> str:
-    return " ".join(word for word in re.findall(r"\w+", text) if word.isalpha() or word.isidentifier())
+    """Without numbers, and so "2 errors" reads as "1 error"."""
+    words = re.findall(r"\w+", _COUNTED.sub(r"\1", text))
+    return " ".join(word for word in words if word.isalpha() or word.isidentifier())
