@@ -23,6 +23,7 @@ _LEAVES = re.compile(r"(?<![\w./-])(?:exit|return)(?![\w./-])")
 _READS_STATUS = re.compile(r"\$\{?\?|PIPESTATUS")
 # From one of these on, the script handles failures itself, or needs its commands to share a process and a parser.
 _TAKES_OVER = re.compile(r"\bset \+(?:\w*e|o errexit)|\|\|[\s{]*+(?:\w++=|\(\()|\balias |\btrap .*ERR\b")
+_ONLY_FAILURES = re.compile(r"(?: --)? --(?:lf|last-failed|onlyFailures)(?= |$)")
 _BACKGROUND = re.compile(r"(?<![&>|<])&(?![&>])")
 _WAITS = re.compile(r"\b(?:wait|jobs|fg|disown)(?![\w.-])| %[\d%+]")
 
@@ -100,7 +101,17 @@ def _joined(statement: Sequence[tuple[str, str]]) -> str:
     return "".join(f"{text} {operator} " for text, operator in statement[:-1]) + statement[-1][0]
 
 
+def _without_retries(statement: Sequence[tuple[str, str]]) -> Sequence[tuple[str, str]]:
+    """Of `pytest || pytest --lf`, the first. Failures are run again anyway, and a retry would count each test twice."""
+    (first, _), (_, ending) = statement[0], statement[-1]
+    are_alternatives = all(operator == "||" for _, operator in statement[:-1])
+    if are_alternatives and all(_ONLY_FAILURES.sub("", text) == first for text, _ in statement[1:]):
+        return [(first, ending)]
+    return statement
+
+
 def _commands(statements: Sequence[Sequence[tuple[str, str]]]) -> Iterator[ShellCommand]:
+    statements = list(map(_without_retries, statements))
     texts = [_joined(statement) for statement in statements]
     separate = _separable(texts)
     for statement, text in zip(statements[:separate], texts, strict=False):
