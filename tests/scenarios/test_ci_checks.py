@@ -52,6 +52,14 @@ def test_a_job_that_cannot_be_set_up_does_not_hold_back_the_others_verdict(world
     assert world.run(world.comment())["verdict"] == "fixed" and "ancient-runner" in first_screen(world.pull["body"])
 
 
+def test_a_failed_setup_is_given_once_as_the_reason(world):
+    steps = "{name: Install, run: 'sh install.sh'}", "run: absent-runner test", "run: absent-linter check"
+    world.remote.commit("main", {CI: TOP + job("test", *steps), "install.sh": "exit 2\n"})
+    world.claude.script(FIX)
+    assert world.run(world.comment())["verdict"] == "unverified"
+    assert first_screen(world.pull["body"]).count("The setup failed") == 1
+
+
 def test_make_keeps_what_setup_installed_and_builds_the_sources_again(world):
     with closing(Server(lambda request: Response(200))) as index:
         download = f"""python3 -c 'import urllib.request as u; u.urlopen("{index.url}")'"""
@@ -113,12 +121,35 @@ def test_a_node_that_the_tool_cache_lacks_is_installed(world):
         files.addfile(entry, io.BytesIO(program))
     served = {"/latest-v99.x/SHASUMS256.txt": f"0  {name}\n".encode(), f"/latest-v99.x/{name}": archive.getvalue()}
     mirror = Server(lambda request: Response(200, served[request.path]))
-    steps = "{uses: actions/setup-node@v7, with: {node-version: 99}}", f"run: node | grep v99 && {CHECK}"
+    only_on_it = f"run: {CHECK} $(node | grep -q v99 || echo absent)"
+    steps = "{uses: actions/setup-node@v7, with: {node-version: 99}}", only_on_it
     world.remote.commit("main", {CI: TOP + job("test", *steps)})
     world.claude.script(FIX)
     ran = world.run(world.comment(), env={"NODEJS_ORG_MIRROR": mirror.url})
     mirror.close()
-    assert ran["verdict"] == "fixed"
+    assert ran["verdict"] == "fixed" and "exit 2" not in shown(world.pull["body"])
+
+
+def test_the_runners_own_node_is_used_where_cis_cannot_be_had(world):
+    steps = "{uses: actions/setup-node@v7, with: {node-version: 99}}", "{name: Install, run: sh install.sh}"
+    install = f"echo '{CHECK}' > ~/tests.sh\n"
+    world.remote.commit("main", {CI: TOP + job("test", *steps, "run: sh ~/tests.sh"), "install.sh": install})
+    world.claude.script(FIX)
+    with closing(Server(lambda request: Response(404))) as mirror:
+        assert world.run(world.comment(), env={"NODEJS_ORG_MIRROR": mirror.url})["verdict"] == "fixed"
+
+
+def test_a_retry_that_the_fix_makes_needless_is_no_lost_test(world):
+    world.remote.commit("main", {CI: TOP + job("test", f"run: {CHECK} || {CHECK}")})
+    world.claude.script(FIX)
+    assert world.run(world.comment())["verdict"] == "fixed"
+
+
+def test_a_lint_that_is_left_with_one_of_its_two_complaints_is_already_failing(world):
+    lint = "if grep -q '1:' cart.py; then echo 'Found 2 errors.'; else echo 'Found 1 error.'; fi; exit 1\n"
+    world.remote.commit("main", {CI: TOP + job("test", f"run: {CHECK}", "run: sh lint.sh"), "lint.sh": lint})
+    world.claude.script(FIX)
+    assert world.run(world.comment())["verdict"] == "fixed" and "Already failing" in first_screen(world.pull["body"])
 
 
 def test_a_python_from_the_tool_cache_takes_packages_only_in_the_sandbox(world):

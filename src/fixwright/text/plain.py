@@ -1,6 +1,7 @@
 """Plain text that is safe to show, send and store."""
 
 import re
+from collections.abc import Iterable
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -32,6 +33,11 @@ def clip(text: str, limit: int) -> str:
     gap = f"\n[… {len(text) - limit:,} characters left out …]\n"
     keep = max(0, limit - len(gap)) // 2
     return text[:keep] + gap + text[len(text) - keep :] if keep else ""
+
+
+def each_sentence_once(texts: Iterable[str]) -> str:
+    sentences = (sentence for text in texts for sentence in re.split(r"(?<=\.) (?=[A-Z])", text))
+    return " ".join(dict.fromkeys(sentences))
 
 
 def one_line(text: str, limit: int = 200) -> str:

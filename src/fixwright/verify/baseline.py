@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from fixwright.text.plain import each_sentence_once
 from fixwright.values.check_result import CommandResult
 from fixwright.values.checks import Checks
 from fixwright.values.process import Ran, Step
@@ -77,7 +78,7 @@ class Baseline:
         reasons = [gap.reason for gap in self.command_gaps.values()]
         if self.before.cut_short:
             reasons.append(too_slow(self.before))
-        return " ".join(dict.fromkeys(reasons))
+        return each_sentence_once(reasons)
 
     @property
     def hopeless(self) -> bool:

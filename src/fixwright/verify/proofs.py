@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fixwright.ecosystems.logs import excerpt
-from fixwright.text.plain import one_line
+from fixwright.text.plain import each_sentence_once, one_line
 from fixwright.values.check_result import CommandResult
 from fixwright.values.process import Ran
 from fixwright.values.proof import CheckSummary, Exhibit, Exhibits, Proof
@@ -22,7 +22,7 @@ def proof_of(evidence: Evidence, summaries: Sequence[CheckSummary]) -> Proof:
         reasons = [*evidence.doubts, *(each.remark for each in evidence.cannot_run[:3])] or [SET_ASIDE]
     return Proof(
         verdict=found,
-        reason=" ".join(dict.fromkeys(reasons)),
+        reason=each_sentence_once(reasons),
         trials=tuple(summaries),
         weakenings=tuple(evidence.weakenings[:30]),
         witnesses=_exhibits(evidence.witnesses, COMMAND_BYTES),
