@@ -75,16 +75,16 @@ def may_publish(step: Step, read: ReadFile) -> bool:
     if Purpose.PUBLISH in purposes(step).values():
         return True
     not_tests = [each.text for each in commands(step.script) if not _RUNS_A_TEST_FILE.match(each.text)]
-    return any(_publishes(source_run_by(command, step, read)) for command in not_tests)
+    return any(_publishes(_commands_of(source_run_by(command, step, read))) for command in not_tests)
 
 
-def _publishes(source: str) -> bool:
-    return any(purpose_of(command.text) is Purpose.PUBLISH for command in commands(_without_marks(source)))
+def _publishes(lines: list[str]) -> bool:
+    return any(purpose_of(line) is Purpose.PUBLISH for line in lines)
 
 
-def _without_marks(source: str) -> str:
-    """Those of make and just, before a recipe's commands."""
-    return re.sub(r"(?m)^[\t ]++[@-]*+", "", source[:50_000])
+def _commands_of(source: str) -> list[str]:
+    """Of a script or a task, without the marks that make and just allow before them."""
+    return [command.text for command in commands(re.sub(r"(?m)^[\t ]++[@-]*+", "", source[:50_000]))]
 
 
 def after(builds: list[Step], check: Step) -> Step:
@@ -178,15 +178,13 @@ def _prefetched(check: Step, read: ReadFile) -> tuple[Step, list[Step]]:
 def _prefetch(command: str, source: str) -> str | None:
     """The command that downloads what this one would. `source` is the script or task that it runs."""
     own = _known_prefetch(command)
-    if _publishes(source):
+    inner = _commands_of(source)
+    if _publishes(inner):
         return own
-    inner = (_known_prefetch(each.text) for each in commands(_without_marks(source)))
-    fetches = [own] if own else [each for each in dict.fromkeys(inner) if each and "$" not in each]
-    if re.search(any_of(known().downloads), source) and not (own and own.startswith("timeout")):
-        # A task downloads first, so setup need not sit through a long suite. But it stops at the very fault.
-        variables, line = without_variables(joined_lines(command))
-        fetches.append(f"{variables}timeout 120 {line}")
-    return " || true; ".join(fetches) or None
+    fetches = [own] if own else [each for each in map(_known_prefetch, inner) if each and "$" not in each]
+    if re.search(any_of(known().downloads), source):
+        fetches.append(_whole_run(command))
+    return " || true; ".join(dict.fromkeys(fetches)) or None
 
 
 def _known_prefetch(command: str) -> str | None:
@@ -194,5 +192,11 @@ def _known_prefetch(command: str) -> str | None:
     for prefetch in known().prefetches:
         found = re.match(prefetch.pattern, glued(line))
         if found:
-            return variables + unglued(found.expand(prefetch.command))
+            return variables + unglued(found.expand(prefetch.command)) if prefetch.command else _whole_run(command)
     return None
+
+
+def _whole_run(command: str) -> str:
+    """A task downloads first, so setup need not sit through a long suite. But it stops at the very fault."""
+    variables, line = without_variables(joined_lines(command))
+    return f"{variables}timeout 120 {line}"

@@ -50,7 +50,7 @@ class Prefetch(NamedTuple):
     """A command that downloads on first use, and the command that does its downloading in setup."""
 
     pattern: str  # how it starts
-    command: str  # may refer to the pattern's groups
+    command: str = ""  # may refer to the pattern's groups. Blank where nothing short of a run downloads it
 
 
 class ExtraDownload(NamedTuple):

@@ -316,9 +316,8 @@ ECOSYSTEM = Ecosystem(
         Prefetch(rf"({_RUN}(?:pre-commit|prek)) run\b", r"\1 install-hooks"),
         Prefetch(rf"({_RUN}hatch(?: -e \S++| -\S++)*+ run (?:[+-]\S++ )*+(?:\w[\w.-]*+:)?)", r"\1true"),
         Prefetch(rf"({_RUN}pyright)\b", r"\1 --version"),
-        # Nothing short of a run makes these commands' environments.
-        Prefetch(rf"({_RUN}mypy .*--install-types.*)", r"timeout 120 \1"),
-        Prefetch(rf"({_RUN}hatch(?: -\S++)*+ (?:test|fmt|check)\b.*)", r"timeout 120 \1"),
+        Prefetch(rf"{_RUN}mypy .*--install-types"),
+        Prefetch(rf"{_RUN}hatch(?: -\S++)*+ (?:test|fmt|check)\b"),
         Prefetch(
             rf"(uv run{_UV_OPTIONS}) (\S+\.py)(?= |$)",  # it may list what it needs itself
             r"uv sync --script \2; \1 true",
