@@ -70,9 +70,9 @@ def from_steps(*steps, name="test", files=None, top=None, log="", then=(), other
     return from_text(yaml.safe_dump({**(top or {}), "jobs": jobs}, sort_keys=False), reported(name, *names), files, log)
 
 
-def usual(jobs, on="pull_request", files=None):
+def usual(jobs, on="pull_request", files=None, request=""):
     texts = {PATH: yaml.safe_dump({"on": on, "jobs": jobs}, sort_keys=False), **(files or {})}
-    return usual_jobs(texts, files_of(texts), on_a_pull_request("/work/shop", "acme/shop", "main"))
+    return usual_jobs(texts, files_of(texts), on_a_pull_request("/work/shop", "acme/shop", "main"), request)
 
 
 def scripts(derived):

@@ -64,10 +64,10 @@ def test_a_step_that_only_looks_at_files_is_no_check_whatever_its_name():
     assert commands(usual({"test": job(*steps)})) == ["grep MIT LICENSE"]
 
 
-@pytest.mark.parametrize("versions", [["pypy3.11", "3.13"], "${{ fromJSON(needs.a.outputs.b) }}"])
+@pytest.mark.parametrize("versions", [["pypy3.11", "3.9", "3.13"], "${{ fromJSON(needs.a.outputs.b) }}"])
 def test_a_version_that_no_action_sets_up_is_an_ordinary_one(versions):
     jobs = usual({"test": job("uvx --python ${{ matrix.python }} pytest", strategy={"matrix": {"python": versions}})})
-    assert commands(jobs) == ["uvx --python 3.13 pytest"]
+    assert commands(jobs) == ["uvx --python 3.13 pytest"] and jobs[0].setup[0].name == "Set up Python 3.13"
 
 
 def test_one_command_with_another_task_is_another_check():
@@ -87,7 +87,39 @@ def test_a_step_may_name_its_job_and_workflow():
 def test_the_leg_that_also_lints_is_preferred():
     lint = {"run": "ruff check", "if": "matrix.python == '3.10'"}
     jobs = usual({"test": job(PYTHON, "pytest", lint, strategy={"matrix": {"python": ["3.13", "3.10"]}})})
-    assert commands(jobs) == ["pytest", "ruff check"]
+    assert [(each.version.number, commands([each])) for each in jobs] == [("3.10", ["pytest", "ruff check"])]
+
+
+def test_an_old_leg_gives_only_the_lint_that_no_other_has():
+    lint = {"run": "ruff check", "if": "matrix.python == '3.8'"}
+    cover = {"run": "pytest --cov", "if": "matrix.python == '3.8'"}
+    jobs = usual({"test": job(PYTHON, "pytest", lint, cover, strategy={"matrix": {"python": ["3.8", "3.12"]}})})
+    assert [(each.version.number, commands([each])) for each in jobs] == [("3.12", ["pytest"]), ("3.8", ["ruff check"])]
+
+
+@pytest.mark.parametrize(
+    ("asked", "chosen"),
+    [
+        ("It crashes on Python 3.9", "3.9"),
+        ("**Python version:** 3.10.4", "3.10"),
+        ('File "/usr/lib/python3.9/json/decoder.py", line 3', "3.9"),
+        ("Fine on python 3.13, broken on CPython 3.14", "3.14"),
+        ("Broken on Python 3.8, which CI does not test", "3.13"),
+        ("Since shop 3.9 the total is 3.10", "3.13"),
+        ("Python 3.99", "3.13"),
+    ],
+)
+def test_the_version_that_the_request_names_is_taken(asked, chosen):
+    matrix = {"python": ["3.9", "3.10", "3.13", "3.14"]}
+    (taken,) = usual({"test": job(PYTHON, "pytest", strategy={"matrix": matrix})}, request=asked)
+    assert taken.version.number == chosen
+
+
+def test_a_node_that_nvm_installs_counts_as_the_legs():
+    install = 'nvm install --default ${{ matrix.v }}\ndirname "$(nvm which ${{ matrix.v }})" >> "$GITHUB_PATH"'
+    jobs = {"test": job(install, "npm install", "npm test", strategy={"matrix": {"v": ["0.10", "18.20", "22.1"]}})}
+    assert [step.name for step in usual(jobs)[0].setup] == ["Set up Node 22", "Run npm install"]
+    assert usual(jobs, request="Node.js v18.2.0")[0].version.number == "18"
 
 
 @pytest.mark.parametrize(

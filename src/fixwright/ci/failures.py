@@ -12,7 +12,7 @@ from fixwright.ci.expressions import Contexts, contexts_of
 from fixwright.ci.failed import FailedJob, read_failed
 from fixwright.ci.files import WorkflowFiles
 from fixwright.ci.joblog import JobLog
-from fixwright.ci.usual import strangeness, without_versions
+from fixwright.ci.versions import version_of, without_versions
 from fixwright.ecosystems.logs import excerpt, fingerprint
 from fixwright.github.api import Api, ApiError
 from fixwright.github.downloads import job_log as download_log
@@ -195,7 +195,7 @@ def _folded(failures: Iterable[CiFailure]) -> tuple[CiFailure, ...]:
         by_cause.setdefault(failure.cause_id, []).append(failure)
     folded: list[CiFailure] = []
     for same_cause in by_cause.values():
-        same_cause.sort(key=lambda failure: (failure.check is None, strangeness(failure.setup)))
+        same_cause.sort(key=lambda failure: (failure.check is None, version_of(failure.setup).strangeness))
         by_command: dict[object, list[CiFailure]] = {}
         for failure in same_cause:
             check = failure.check or same_cause[0].check

@@ -60,7 +60,8 @@ class Recipe:
         stages = [stage for stage in self._stages if stage.checks] or [_Stage(self._pending)]
         checks, setup = dict[int, Step](), list[Step]()
         for stage in stages:
-            steps = [replace(step, env={**AS_ON_A_RUNNER, **step.env}) for step in (*stage.setup, *stage.fetches)]
+            steps = [*self._missing_language(stage.setup), *stage.setup, *stage.fetches]
+            steps = [replace(step, env={**AS_ON_A_RUNNER, **step.env}) for step in steps]
             job = hashlib.sha256(repr([step.identity for step in steps]).encode()).hexdigest()[:8]
             setup += [replace(step, job=job) for step in steps]
             for number, check in stage.checks.items():
@@ -112,6 +113,13 @@ class Recipe:
         except Underivable as error:
             log.debug("`%s` is no check here: %s", step.name, error)
         self.pass_by(step)
+
+    def _missing_language(self, setup: list[Step]) -> list[Step]:
+        """The matrix's version, where the job leaves it to uv, conda or an action that we do not know."""
+        if any(step.tools for step in setup):
+            return []
+        actions = filter(None, map(self._action, self._reader.language_steps()))
+        return [step for action in actions for step in action.setup]
 
     def _as_script(self, step: JobStep) -> tuple[Step, ActionSteps]:
         if not step.uses:

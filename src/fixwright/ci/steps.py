@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fixwright.ci.document import Underivable, mapping, sequence
+from fixwright.ci.document import Underivable, load, mapping, sequence
 from fixwright.ci.expressions import Contexts, PartlyKnown, Unknown, may_hold, render, resolve, text, with_seen
 from fixwright.ci.files import UsedFile, WorkflowFiles
 from fixwright.ci.joblog import LoggedStep
 from fixwright.ci.jobs import JobLeg, title_of, with_inputs
 from fixwright.ci.purposes import action_publishes
 from fixwright.ci.seen import as_logged, values_of
+from fixwright.ci.versions import in_the_matrix
 from fixwright.ecosystems import known, known_action
 from fixwright.ecosystems.base import any_of
 from fixwright.values.process import Step
@@ -81,6 +82,14 @@ class StepReader:
         downloads = [step for step in self._leg.steps if "actions/download-artifact@" in text(step.get("uses"))]
         scripts = "\n".join(text(step.get("run")) for step in self._leg.steps)
         return len(downloads) == 1 and bool(re.search(any_of(known().own_packages), scripts))
+
+    def language_steps(self) -> list[JobStep]:
+        """Steps that would set up the versions which the leg's matrix names."""
+        steps = []
+        for toolchain in known().toolchains:
+            for source in in_the_matrix(toolchain, self._leg.body)[:1]:
+                steps.append(JobStep(load(toolchain.step.format(f"${{{{ {source} }}}}")), self._contexts))
+        return steps
 
     def installs_behind(self, cache: JobStep) -> list[JobStep]:
         """The scripts of the job that fills a cache which this job only reads. Here every cache is cold."""

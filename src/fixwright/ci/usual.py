@@ -2,8 +2,8 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from typing import Any
 
@@ -15,6 +15,7 @@ from fixwright.ci.publishing import is_for_publishing
 from fixwright.ci.recipe import Recipe
 from fixwright.ci.steps import JobStep, StepReader
 from fixwright.ci.tasks import task_variables
+from fixwright.ci.versions import Version, in_the_matrix, version_of, without_versions
 from fixwright.ci.workflows import WORKFLOW_PATH, Workflow
 from fixwright.ecosystems import known
 from fixwright.values.process import Step
@@ -46,13 +47,17 @@ class UsualJob:
     has_odd_toolchain: bool  # by its container or its matrix
 
     @property
+    def version(self) -> Version:
+        return version_of(self.setup)
+
+    @property
     def is_unusual(self) -> bool:
         """Its toolchain is an image's, or one such as PyPy."""
-        return self.has_odd_toolchain or strangeness(self.setup)[0]
+        return self.has_odd_toolchain or self.version.is_odd
 
     @property
     def has_tests(self) -> bool:
-        return self.commands_say_test or any(_SAYS_TEST.search(check.name) for check in self.checks)
+        return any(map(_says_test, self.checks))
 
     @property
     def commands_say_test(self) -> bool:
@@ -60,13 +65,16 @@ class UsualJob:
         return any(_SAYS_TEST.search(_in_full(check)) for check in self.checks)
 
 
-def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts) -> list[UsualJob]:
-    """One Linux leg of each job that tests or lints, tests first. `paths` are the repository's files."""
+def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts, request: str = "") -> list[UsualJob]:
+    """One Linux leg of each job that tests or lints, tests first.
+
+    `paths` are the repository's files. `request` is what was asked, which may name the version that has the fault.
+    """
     found: dict[object, UsualJob] = {}
     for path in sorted(filter(re.compile(WORKFLOW_PATH).fullmatch, paths)):
-        for job in jobs_of(path, files, contexts):
-            alike = tuple((without_versions(_in_full(check)), check.directory) for check in job.checks)
-            found[alike] = min(found.get(alike, job), job, key=_rank)
+        for job in jobs_of(path, files, contexts, request):
+            alike = tuple(map(_kind, job.checks))
+            found[alike] = min(found.get(alike, job), job, key=lambda job: _rank(job, request))
     jobs = sorted(found.values(), key=lambda job: not job.has_tests)
     if any(job.has_tests and not job.is_unusual for job in jobs):
         jobs = [job for job in jobs if not (job.has_tests and job.is_unusual)]
@@ -75,13 +83,13 @@ def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts) -
     return jobs[:MOST_JOBS]
 
 
-def jobs_of(path: str, files: WorkflowFiles, contexts: Contexts) -> list[UsualJob]:
+def jobs_of(path: str, files: WorkflowFiles, contexts: Contexts, request: str = "") -> list[UsualJob]:
     """Those of one workflow. One that cannot be read has none."""
     try:
         file = files.workflow(f"./{path}")
         if not file or not Workflow(path, file.body).judges_pull_requests(contexts["github"].get("base_ref", "")):
             return []
-        return list(_jobs(own_legs(file, contexts), files))
+        return list(_jobs(own_legs(file, contexts), files, request))
     except (Underivable, ValueError, RecursionError) as error:
         log.debug("%s gives no check: %s", path, error)
         return []
@@ -95,42 +103,44 @@ def on_a_pull_request(workspace: str, repository: str, base: str) -> Contexts:
     return contexts_of(workspace, repository, values)
 
 
-def without_versions(script: str) -> str:
-    return re.sub(r"[\d.]+", "", script)
-
-
-def strangeness(setup: Sequence[Step]) -> tuple[bool, float]:
-    """Orders legs by their toolchain: the usual implementation first, then the version nearest below the usual one."""
-    for step in reversed(setup):
-        for toolchain in known().toolchains:
-            found = re.fullmatch(rf"Set up {toolchain.language} (\S+)", step.name)
-            if found and step.tools:
-                return _distance(found[1], toolchain.default_version)
-    return False, 0
-
-
-def _distance(version: str, usual: str) -> tuple[bool, float]:
-    if not re.fullmatch(r"[\d.]+", version):
-        return True, 0
-    ours, theirs = ([int(number) for number in re.findall(r"\d+", each)] for each in (version, usual))
-    steps = next(
-        (wanted - given for given, wanted in zip(ours, theirs or [1, 999], strict=False) if given != wanted), 0
-    )
-    return False, steps if steps >= 0 else 2000 - steps  # a newer one is often a preview
-
-
 def _in_full(check: Step) -> str:
     return " ".join([check.script.strip(), *task_variables(check)])
 
 
-def _rank(job: UsualJob) -> tuple[object, ...]:
-    return not job.has_tests, job.is_unusual, not job.commands_say_test, -len(job.checks), strangeness(job.setup)
+def _kind(check: Step) -> tuple[str, str]:
+    """What it shares with the same check of another leg."""
+    return without_versions(_in_full(check)), check.directory
 
 
-def _jobs(legs: Iterable[JobLeg], files: WorkflowFiles) -> Iterator[UsualJob]:
+def _says_test(check: Step) -> bool:
+    return bool(_SAYS_TEST.search(check.name) or _SAYS_TEST.search(_in_full(check)))
+
+
+def _rank(job: UsualJob, request: str) -> tuple[object, ...]:
+    """The lowest is taken. Of "it works on Python 3.13 and fails on Python 3.9", the fault is on the less usual one."""
+    version = job.version
+    named = 1 + version.distance if version.is_named_in(request) else 0
+    kind = not job.has_tests, job.is_unusual, not job.commands_say_test
+    return *kind, -named, version.is_old, -len(job.checks), version.strangeness
+
+
+def _jobs(legs: Iterable[JobLeg], files: WorkflowFiles, request: str) -> Iterator[UsualJob]:
     for _, of_one_job in groupby(legs, key=lambda leg: leg.key):
-        choices = [_of_leg(leg, files) for leg in islice(filter(_is_wanted, of_one_job), _MOST_LEGS)]
-        yield from min(filter(None, choices), key=lambda jobs: min(map(_rank, jobs)), default=[])
+        choices = [_of_leg(leg, files, request) for leg in islice(filter(_is_wanted, of_one_job), _MOST_LEGS)]
+        choices = sorted(filter(None, choices), key=lambda jobs: min(_rank(job, request) for job in jobs))
+        if choices:
+            fullest = max(choices, key=lambda jobs: sum(len(job.checks) for job in jobs))
+            yield from choices[0]
+            yield from _further_lints(fullest, choices[0])
+
+
+def _further_lints(fullest: list[UsualJob], taken: list[UsualJob]) -> Iterator[UsualJob]:
+    """A matrix often lints on only one of its legs."""
+    have = {_kind(check) for job in taken for check in job.checks}
+    for job in fullest:
+        lints = [check for check in job.checks if _kind(check) not in have and not _says_test(check)]
+        if lints:
+            yield replace(job, checks=lints)
 
 
 def _is_wanted(leg: JobLeg) -> bool:
@@ -152,9 +162,9 @@ def _step_is_other_work(step: JobStep) -> bool:
     return not _RUNS_TESTS.search(script) and (_is_other_work(step.name) or bool(_PAPERWORK.search(script)))
 
 
-def _of_leg(leg: JobLeg, files: WorkflowFiles) -> list[UsualJob]:
+def _of_leg(leg: JobLeg, files: WorkflowFiles, request: str) -> list[UsualJob]:
     if "uses" in leg.body:
-        return list(_jobs(called_legs(leg, files) or [], files))
+        return list(_jobs(called_legs(leg, files) or [], files, request))
     if not any("run" in step or re.match(r"actions/checkout@|[.$]/", text(step.get("uses"))) for step in leg.steps):
         return []  # it has no code to check
     leg = _with_usual_versions(leg)
@@ -179,10 +189,9 @@ def _with_usual_versions(leg: JobLeg) -> JobLeg:
     """Where an earlier job computes the versions to test, the usual one is taken to be among them."""
     assumed = {}
     for toolchain in known().toolchains:
-        named = re.findall(rf"(?i)\bmatrix\.{toolchain.language}(?:[-_]?version)?(?![\w.-])", repr(leg.body))
         given = (parts(mapping(step.get("with")).get(toolchain.ci_input), leg.contexts) for step in leg.steps)
         unknown = [part.source for pieces in given for part in pieces if isinstance(part, Unknown)]
-        for source in (*named, *unknown):
+        for source in (*in_the_matrix(toolchain, leg.body), *unknown):
             if source.startswith("matrix.") and toolchain.default_version:
                 assumed[source.lower()] = toolchain.default_version
     return leg.given(with_seen(leg.contexts, assumed))

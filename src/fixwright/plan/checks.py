@@ -68,7 +68,8 @@ def _usual_jobs(plan: Plan, api: Api, remote: Remote) -> list["UsualJob"]:
 
     commit, store = plan.trusted_commit or plan.target.start, remote.store
     contexts = on_a_pull_request(str(plan.job.workspace), plan.job.repository, plan.default_branch)
-    jobs = usual_jobs(store.entries(commit), WorkflowFiles(partial(store.read, commit), api), contexts)
+    files = WorkflowFiles(partial(store.read, commit), api)
+    jobs = usual_jobs(store.entries(commit), files, contexts, plan.asked)
     log.debug("There is no `verify`, so the check is CI's: %s", [step.name for job in jobs for step in job.checks])
     return jobs
 

@@ -101,6 +101,13 @@ class Plan:
     setup_commit: str = ""  # where `setup` runs, if not on `origin`
 
     @property
+    def asked(self) -> str:
+        """What people wrote about the work: the command, the workflow's prompt, and the issue."""
+        thread = self.request.thread
+        issue = [thread.title, thread.body] if thread else []
+        return "\n".join([self.request.instructions, self.settings.prompt, *issue])
+
+    @property
     def asked_merge(self) -> AskedMerge | None:
         return self.merge if isinstance(self.merge, AskedMerge) else None
 

@@ -260,8 +260,6 @@ class Verifier:
         from fixwright.verify.special_cases import special_cases
         from fixwright.verify.witness_files import code_of, data_of
 
-        request, thread = self._plan.request, self._plan.request.thread
-        said = [request.instructions, self._plan.settings.prompt, *([thread.title, thread.body] if thread else [])]
         code = code_of(tests, sides, self._store)
         data = data_of({content for _, content, _ in code}, sides, self._store)
-        return special_cases(sides.source, code, "\n".join(said), data)
+        return special_cases(sides.source, code, self._plan.asked, data)

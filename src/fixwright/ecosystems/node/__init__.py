@@ -20,7 +20,7 @@ from fixwright.ecosystems.base import (
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.manifests import json_entries
 from fixwright.ecosystems.node import docs, source
-from fixwright.ecosystems.node.actions import ACTIONS
+from fixwright.ecosystems.node.actions import ACTIONS, LANGUAGE_INSTALLS
 from fixwright.text.logs.cues import TOTALS, TROUBLE, VERDICT, WRAPPER, Cue
 
 # Manifests
@@ -142,6 +142,7 @@ ECOSYSTEM = Ecosystem(
     task_runners=(rf"(?:{_MANAGER}(?: run(?:-script)?)?|turbo(?: run)?|nx)(?: -\S++)*+ ",),
     interpreters=("node ",),
     actions=ACTIONS,
+    language_installs=LANGUAGE_INSTALLS,
     reads_results=(r"\b(?:nyc|c8) (?:report|check-coverage)\b",),
     adaptations=(
         Rewrite(

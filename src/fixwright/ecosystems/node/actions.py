@@ -5,7 +5,7 @@ import shlex
 from functools import partial
 
 from fixwright.ecosystems.actions import exact_version, language_step, npm_tool, unless_present, words
-from fixwright.ecosystems.base import ActionCall, ActionSteps, KnownAction
+from fixwright.ecosystems.base import ActionCall, ActionSteps, KnownAction, LanguageInstall
 from fixwright.values.process import Step
 
 _INSTALL = (
@@ -27,10 +27,12 @@ def _set_up_node(call: ActionCall) -> ActionSteps:
     asked = call.input("node-version") or call.file(call.input("node-version-file"))
     found = re.search(_IN_FILE, asked.lstrip("^~"))
     major = found[1] if found else call.logged(r"(?m)(?:^node: v|/node/)(\d++)\.")
-    if not major:
-        return ActionSteps([])
+    return ActionSteps(_node(major) if major else [])
+
+
+def _node(major: str) -> list[Step]:
     is_here = f"node -v 2>&1 | grep -q '^v{major}\\.'"
-    return ActionSteps([language_step(f"Node {major}", f"node/{major}.*/*64", is_here, _INSTALL.format(major))])
+    return [language_step(f"Node {major}", f"node/{major}.*/*64", is_here, _INSTALL.format(major))]
 
 
 def _set_up_pnpm(call: ActionCall) -> ActionSteps:
@@ -74,6 +76,10 @@ def _markdownlint(call: ActionCall) -> ActionSteps:
     return ActionSteps([npm_tool("markdownlint", f"markdownlint-cli2@{version}")], f"markdownlint-cli2 {config}{globs}")
 
 
+LANGUAGE_INSTALLS = (
+    LanguageInstall(r"""nvm install(?: --default| --latest-npm)*+ ["']?v?(\d++)[\w.]*+["']?(?: --\S++)*+""", _node),
+    LanguageInstall(r".*\$\((nvm which) .*GITHUB_PATH.*", lambda _: []),  # that step has put it on PATH
+)
 ACTIONS = (
     KnownAction("actions/setup-node", _set_up_node),
     KnownAction("pnpm/action-setup pnpm/setup", _set_up_pnpm),
