@@ -14,8 +14,8 @@ after `init`. IMAGE.json holds the runner's `variables` (PATH, RUNNER_TOOL_CACHE
 the `folders` that these name. FOLDER keeps each job's log, which later runs reuse, and each result. The trigger `logs`
 runs only CI.
 
-A case shows nothing, for any trigger, if the job does not fail at that step, or if it also fails without the fault. The
-second is only tried after a miss.
+A case shows nothing, for any trigger, if the job does not fail at that step, or if that step or an earlier one fails
+without the fault. Both are settled before Fixwright runs.
 """
 
 import argparse
@@ -72,6 +72,14 @@ def ci_job(world: World, case: dict, image: dict, kept: Path) -> tuple[dict, str
     return job, log, next((step["name"] for step in job["steps"] if step["conclusion"] == "failure"), "")
 
 
+def fails_without_the_fault(case: dict, image: dict, out: Path, name: str) -> str:
+    """The step that does, unless it comes after the case's own."""
+    with seeded_world(case, out, with_fault=False) as world:
+        job, _, failed = ci_job(world, case, image, out / f"{name}.control.json")
+    passed = [step["name"] for step in job["steps"] if step["conclusion"] == "success"]
+    return "" if any(case["step"] in each for each in passed) else failed
+
+
 def initialise(world: World, branch: str) -> None:
     world.checkout(branch)
     env = {"PATH": "/usr/bin:/bin", "HOME": str(world.home), "LANG": "C.UTF-8"}
@@ -85,6 +93,8 @@ def initialise(world: World, branch: str) -> None:
 
 def measure(case: dict, trigger: str, image: dict, out: Path) -> dict:
     name, fault, branch = re.sub(r"\W+", "-", case["name"]), case["fault"], case.get("branch", "main")
+    if failed := fails_without_the_fault(case, image, out, name):
+        return {"verdict": "void", "reason": f"CI fails at {failed} without the fault"}
     with seeded_world(case, out) as world:
         ci, log, failed = ci_job(world, case, image, out / f"{name}.ci.json")
         if not failed or case["step"] not in failed:
@@ -99,12 +109,7 @@ def measure(case: dict, trigger: str, image: dict, out: Path) -> dict:
         with (out / f"{name}.{trigger}.txt").open("w") as story, redirect_stdout(story):
             job = world.run(event, env=image["variables"] | {"RUNNER_DEBUG": "1"})
             print(job.log, *(pull["body"] for pull in world.pulls), Path(job["record"]).read_text(), sep="\n")
-    result = {"verdict": job["verdict"] or job["outcome"], "reason": job["reason"], "seconds": round(job.seconds)}
-    if result["verdict"] != "fixed":
-        with seeded_world(case, out, with_fault=False) as world:
-            if case["step"] in ci_job(world, case, image, out / f"{name}.control.json")[2]:
-                return {"verdict": "void", "reason": f"It is red without the fault too, and ended {result['verdict']}"}
-    return result
+    return {"verdict": job["verdict"] or job["outcome"], "reason": job["reason"], "seconds": round(job.seconds)}
 
 
 def main() -> None:
