@@ -55,8 +55,10 @@ class ObservedRun:
         self._by_key = {each.key: each for each in (*self.commands, *self.tests)}
         self._unloaded = [each for each in self.tests if each.is_whole_file]
         self._by_file: dict[str, list[Observation]] = defaultdict(list)
+        self._by_family: dict[tuple[str, str], list[Observation]] = defaultdict(list)
         for each in self.tests:
             self._by_file[each.file].append(each)
+            self._by_family[each.file, each.family].append(each)
 
     @property
     def red(self) -> list[Observation]:
@@ -82,7 +84,7 @@ class ObservedRun:
         return self._by_file.get(file, [])
 
     def cases_of(self, test: Observation) -> list[Observation]:
-        return [each for each in self.in_file(test.file) if each.family == test.family]
+        return self._by_family.get((test.file, test.family), [])
 
     def find(self, other: Observation) -> Observation | None:
         """What became of something that another run saw. A file that did not load stands for its tests."""
