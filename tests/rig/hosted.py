@@ -63,6 +63,7 @@ class Leg:
     added: dict = field(default_factory=dict)  # what `include` adds to it, which is not in its name
     needs: dict = field(default_factory=dict)
     assume: tuple[str, ...] = ()  # a step whose name holds one of these is reported as passed, and not run
+    actions: dict = field(default_factory=dict)  # scripts that stand in for further actions
 
 
 class Machine:
@@ -132,7 +133,8 @@ class Machine:
         return done
 
     def _script(self, step: dict, contexts: dict, name: str) -> int:
-        script, shell = _shown(step["run"], contexts), _SHELLS[_shown(step.get("shell", ""), contexts)]
+        script, shell = _shown(step["run"], contexts), _shown(step.get("shell", ""), contexts)
+        shell = _SHELLS.get(shell, shell.removesuffix(" {0}"))
         echoed = [f"\x1b[36;1m{line}\x1b[0m" for line in script.splitlines()]
         self._header(script.splitlines()[0], [*echoed, f"shell: {shell} {{0}}"], contexts["env"])
         if any(part in name for part in self.leg.assume):
@@ -149,7 +151,7 @@ class Machine:
         if action:
             inner = contexts | {"inputs": _values(_inputs(action, step, contexts), contexts)}
             return any(end == "failure" for _, end in self._steps(action["runs"]["steps"], inner, {}))
-        script = ACTIONS.get(step["uses"].partition("@")[0])
+        script = (ACTIONS | self.leg.actions).get(step["uses"].partition("@")[0])
         if not script or any(part in name for part in self.leg.assume):
             return 0
         inputs = {f"INPUT_{key.upper().replace('-', '_')}": value for key, value in given.items()}
