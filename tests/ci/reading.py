@@ -9,6 +9,7 @@ from fixwright.ci.failed import FailedJob, read_failed
 from fixwright.ci.files import WorkflowFiles
 from fixwright.ci.joblog import JobLog
 from fixwright.ci.usual import on_a_pull_request, usual_jobs
+from fixwright.ecosystems.folder import ProjectFolder
 
 PATH = ".github/workflows/ci.yml"
 CHECKOUT = {"uses": "actions/checkout@v7"}
@@ -34,7 +35,7 @@ class Derived:
 
 
 def files_of(texts):
-    return WorkflowFiles({path: text.encode() for path, text in texts.items()}.get)
+    return WorkflowFiles(ProjectFolder({path: text.encode() for path, text in texts.items()}.get, texts))
 
 
 def reported(name, *steps, labels=("ubuntu-latest",)):
@@ -72,7 +73,7 @@ def from_steps(*steps, name="test", files=None, top=None, log="", then=(), other
 
 def usual(jobs, on="pull_request", files=None, request=""):
     texts = {PATH: yaml.safe_dump({"on": on, "jobs": jobs}, sort_keys=False), **(files or {})}
-    return usual_jobs(texts, files_of(texts), on_a_pull_request("/work/shop", "acme/shop", "main"), request)
+    return usual_jobs(files_of(texts), on_a_pull_request("/work/shop", "acme/shop", "main"), request)
 
 
 def scripts(derived):

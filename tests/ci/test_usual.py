@@ -115,6 +115,22 @@ def test_the_version_that_the_request_names_is_taken(asked, chosen):
     assert taken.version.number == chosen
 
 
+@pytest.mark.parametrize(
+    ("action", "install"),
+    [
+        ("py-actions/py-dependency-install@v4", "pip install -q -r requirements.txt"),
+        ("mamba-org/setup-micromamba@v2", "pip install -q -r requirements.txt"),
+        ("borales/actions-yarn@v5", "yarn install --frozen-lockfile"),
+        ("awalsh128/cache-apt-pkgs-action@v1", None),
+        ("taiki-e/install-action@v2", None),
+    ],
+)
+def test_the_manifests_stand_in_for_an_unknown_action_that_installs(action, install):
+    files = {"requirements.txt": "six\n", "package.json": "{}", "yarn.lock": "\n"}
+    (taken,) = usual({"test": job({"uses": action}, "make test")}, files=files)
+    assert [step.script.splitlines()[-1] for step in taken.setup] == ([install] if install else [])
+
+
 def test_a_node_that_nvm_installs_counts_as_the_legs():
     install = 'nvm install --default ${{ matrix.v }}\ndirname "$(nvm which ${{ matrix.v }})" >> "$GITHUB_PATH"'
     jobs = {"test": job(install, "npm install", "npm test", strategy={"matrix": {"v": ["0.10", "18.20", "22.1"]}})}

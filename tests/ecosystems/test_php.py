@@ -82,9 +82,8 @@ def test_a_fake_fix_is_suspect(shop, cheat):
         ("{", []),
     ],
 )
-def test_init_proposes_the_projects_runner(tmp_path, manifest, check):
-    (tmp_path / "composer.json").write_text(manifest)
-    folder = ProjectFolder(tmp_path, ["composer.json"])
+def test_init_proposes_the_projects_runner(manifest, check):
+    folder = ProjectFolder({"composer.json": manifest.encode()}.get, ["composer.json"])
     [composer] = php.ECOSYSTEM.toolchains[0].managers
     assert composer.applies(folder) and composer.scripts(folder).verify == check
 

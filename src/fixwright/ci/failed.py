@@ -92,7 +92,7 @@ def _follow(
     reader: StepReader,
     files: WorkflowFiles,
 ) -> None:
-    recipe, outcomes = Recipe(reader, files.read), list[tuple[str, int | str]]()
+    recipe, outcomes = Recipe(reader, files.project), list[tuple[str, int | str]]()
     for at, step in enumerate(leg.steps):
         ran = said.get(at, {}).get("conclusion") == "success"
         if at in failed:

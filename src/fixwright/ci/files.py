@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from fixwright.ci.document import load
-from fixwright.ecosystems.base import ReadFile
+from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.github.api import Api, ApiError
 
 log = logging.getLogger(__name__)
@@ -26,9 +26,12 @@ class UsedFile:
 
 
 class WorkflowFiles:
-    def __init__(self, read: ReadFile, api: Api | None = None, commits: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, project: ProjectFolder, api: Api | None = None, commits: Mapping[str, str] | None = None
+    ) -> None:
         """`commits` holds, by their `uses:`, the commits that a run took other repositories' workflows from."""
-        self.read, self._api, self._commits = cache(read), api, commits or {}
+        self.read = cache(project.read)
+        self.project, self._api, self._commits = ProjectFolder(self.read, project.files), api, commits or {}
         self._document = cache(self._load)
 
     def workflow(self, uses: str, caller: UsedFile | None = None) -> UsedFile | None:

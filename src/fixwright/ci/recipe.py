@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -13,7 +14,8 @@ from fixwright.ci.purposes import Purpose
 from fixwright.ci.script import ScriptLine, joined_lines, rewrite
 from fixwright.ci.steps import JobStep, StepReader
 from fixwright.ecosystems import known, known_action
-from fixwright.ecosystems.base import ActionCall, ActionSteps, ReadFile, any_of
+from fixwright.ecosystems.base import ActionCall, ActionSteps, any_of
+from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.values.process import AS_ON_A_RUNNER, Step
 
 log = logging.getLogger(__name__)
@@ -36,8 +38,8 @@ class _Stage:
 class Recipe:
     """Each step of the job goes, in order, to `pass_by`, `check` or `check_if_fit`."""
 
-    def __init__(self, reader: StepReader, read: ReadFile) -> None:
-        self._reader, self._read = reader, read
+    def __init__(self, reader: StepReader, project: ProjectFolder) -> None:
+        self._reader, self._project, self._read = reader, project, project.read
         self._stages = [_Stage([])]
         self._pending: list[Step] = []  # setup that no check has needed yet
         self._installs_pending = False
@@ -196,6 +198,8 @@ class Recipe:
         action = self._action(step)
         if action:  # a lint action too leaves its program on PATH
             self._install(*action.setup)
+        else:
+            self._install(*_usual_installs(name, self._project))
         if _PROVIDES_TOOLS.search(name):
             versions = [f"`{key}: {joined_lines(value)}`" for key, value in inputs.items() if _is_version(key, value)]
             self._tools.append(" with ".join([f"`uses: {step.uses}`", *versions]))
@@ -209,6 +213,15 @@ class Recipe:
             line = joined_lines(command.text)
             if purpose is Purpose.SYSTEM and re.search(r" (?:install|add)\b", line):
                 self._tools.append(f"`run: {line[:120]}`")
+
+
+def _usual_installs(action: str, project: ProjectFolder) -> Iterator[Step]:
+    """In place of an action that we cannot run and that is named for installing: what the manifests call for."""
+    for toolchain in known().toolchains:
+        if toolchain.installing_actions and re.search(toolchain.installing_actions, action.lower()):
+            manager = next((manager for manager in toolchain.managers if manager.applies(project)), None)
+            if manager:
+                yield tolerant(Step("\n".join(manager.scripts(project).setup), f"Install in place of {action}"))
 
 
 def _fetch_submodules(recursive: bool) -> Step:

@@ -65,13 +65,13 @@ class UsualJob:
         return any(_SAYS_TEST.search(_in_full(check)) for check in self.checks)
 
 
-def usual_jobs(paths: Iterable[str], files: WorkflowFiles, contexts: Contexts, request: str = "") -> list[UsualJob]:
+def usual_jobs(files: WorkflowFiles, contexts: Contexts, request: str = "") -> list[UsualJob]:
     """One Linux leg of each job that tests or lints, tests first.
 
-    `paths` are the repository's files. `request` is what was asked, which may name the version that has the fault.
+    `request` is what was asked, which may name the version that has the fault.
     """
     found: dict[object, UsualJob] = {}
-    for path in sorted(filter(re.compile(WORKFLOW_PATH).fullmatch, paths)):
+    for path in sorted(files.project.matching(WORKFLOW_PATH)):
         for job in jobs_of(path, files, contexts, request):
             alike = tuple(map(_kind, job.checks))
             found[alike] = min(found.get(alike, job), job, key=lambda job: _rank(job, request))
@@ -169,7 +169,7 @@ def _of_leg(leg: JobLeg, files: WorkflowFiles, request: str) -> list[UsualJob]:
         return []  # it has no code to check
     leg = _with_usual_versions(leg)
     reader = StepReader(leg, files)
-    recipe = Recipe(reader, files.read)
+    recipe = Recipe(reader, files.project)
     for step in leg.steps:
         if reader.may_run(step):
             for inner in reader.expand(step):

@@ -1,23 +1,24 @@
 """A folder of a repository, as an ecosystem reads it to recognise a project."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
+
+ReadFile = Callable[[str], bytes | None]  # a file of the repository, or None if there is none
 
 
 @dataclass(frozen=True)
 class ProjectFolder:
     """A file that is missing or malformed reads as an empty one."""
 
-    root: Path
-    files: Sequence[str]  # those that are or can be committed, relative to `root`
+    read: ReadFile
+    files: Collection[str]  # those that are or can be committed, relative to the folder
     ci_scripts: str = ""  # all that the repository's CI runs, in order
 
     def inside(self, folder: str) -> "ProjectFolder":
         files = [path.removeprefix(f"{folder}/") for path in self.files if path.startswith(f"{folder}/")]
-        return ProjectFolder(self.root / folder, files, self.ci_scripts)
+        return ProjectFolder(lambda path: self.read(f"{folder}/{path}"), files, self.ci_scripts)
 
     def matching(self, pattern: str) -> list[str]:
         return list(filter(re.compile(pattern).fullmatch, self.files))
@@ -27,8 +28,8 @@ class ProjectFolder:
         return any(name in self.files for name in names)
 
     def text(self, *names: str) -> str:
-        files = (self.root / name for name in names if self.has(name))
-        return "\n".join(file.read_text("utf-8-sig", errors="replace") for file in files if file.is_file())
+        contents = (self.read(name) or b"" for name in names if self.has(name))
+        return "\n".join(each.decode("utf-8-sig", errors="replace").replace("\r\n", "\n") for each in contents)
 
     def table(self, name: str, *keys: str) -> dict[str, Any]:
         """A table inside a TOML or JSON file."""

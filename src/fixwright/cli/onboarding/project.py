@@ -17,6 +17,7 @@ _ANY_PULL_REQUEST = on_a_pull_request("/workspace", "", "")
 class Project(ProjectFolder):
     """The repository's root."""
 
+    root: Path = Path()
     workflows: Sequence[Workflow] = ()
     ci: Sequence[Workflow] = ()  # those that judge branches
 
@@ -28,19 +29,18 @@ class Project(ProjectFolder):
 
     @classmethod
     def at(cls, root: Path, files: Sequence[str]) -> "Project":
-        folder = ProjectFolder(root, files)
+        def read(path: str) -> bytes | None:
+            return (root / path).read_bytes() if path in files and (root / path).is_file() else None
+
+        folder = ProjectFolder(read, files)
         workflows = [Workflow.parse(path, folder.text(path)) for path in folder.matching(WORKFLOW_PATH)]
         ci = [workflow for workflow in workflows if _is_ci(workflow, workflows, folder)]
         scripts = "\n".join(script for workflow in ci for script in workflow.scripts())
-        return cls(root, files, scripts, workflows, ci)
+        return cls(read, files, scripts, root, workflows, ci)
 
     def usual_jobs(self) -> list[UsualJob]:
         """The jobs that a run with no `verify` takes its check from, as far as this repository's files show them."""
-        return usual_jobs(self.files, _files_of(self), _ANY_PULL_REQUEST)
-
-
-def _files_of(folder: ProjectFolder) -> WorkflowFiles:
-    return WorkflowFiles(lambda path: folder.text(path).encode() or None)
+        return usual_jobs(WorkflowFiles(self), _ANY_PULL_REQUEST)
 
 
 def _is_ci(workflow: Workflow, everything: Sequence[Workflow], folder: ProjectFolder) -> bool:
@@ -49,4 +49,4 @@ def _is_ci(workflow: Workflow, everything: Sequence[Workflow], folder: ProjectFo
     called = [other for other in everything if other.path in (uses[2:] for uses in workflow.called)]
     if workflow.checks_elsewhere or any(each.builds_or_checks for each in (workflow, *called)):
         return True
-    return bool(jobs_of(workflow.path, _files_of(folder), _ANY_PULL_REQUEST))
+    return bool(jobs_of(workflow.path, WorkflowFiles(folder), _ANY_PULL_REQUEST))

@@ -13,12 +13,12 @@ from typing import Literal, NamedTuple
 from fixwright.ecosystems.base.doc_rules import DocRules
 from fixwright.ecosystems.base.language import Language
 from fixwright.ecosystems.folder import ProjectFolder
+from fixwright.ecosystems.folder import ReadFile as ReadFile
 from fixwright.text.logs.cues import Cue
 from fixwright.values.process import Step
 
 Words = str  # separated by spaces
 Patterns = tuple[str, ...]  # regular expressions without groups, each taking time linear in its input
-ReadFile = Callable[[str], bytes | None]  # a file of the repository, or None if there is none
 Missing = Literal[
     "docker", "root", "read-only", "service", "network", "tool", "version", "earlier", "library", "module", "history",
     "variable", "submodule",
@@ -143,6 +143,8 @@ class Toolchain(NamedTuple):
     pins: tuple[VersionClue, ...] = ()  # these beat CI
     ci_input: str = ""  # the input by which CI names its version
     limits: tuple[VersionClue, ...] = ()  # CI beats these
+    # Searched in the name of an action that we cannot run: it installs the project's packages, so a manager stands in.
+    installing_actions: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -114,6 +114,7 @@ _TOOLCHAIN = Toolchain(
     default_version="24",
     pins=version_pins("node|nodejs", ".nvmrc .node-version"),
     ci_input="node-version",
+    installing_actions=r"\b(?:npm|pnpm|yarn|node)\b.*(?:dependenc|install)|install.*\b(?:npm|pnpm|yarn)\b|actions?-yarn",
     limits=(VersionClue("package.json", r'"node": ?"[\^~]?(\d+)[\d.x]*"'),),
 )
 
@@ -138,13 +139,14 @@ ECOSYSTEM = Ecosystem(
         rf"{_MANAGER}(?: run)? (?:t|jest|vitest|mocha|eslint|prettier|biome|tsc .*noEmit|coverage|unit|types)\b",
     ),
     builds=(r"tsc\b|prisma generate",),
-    wrappers=(r"(?:npx|bunx)(?: -\S++)*+ ", r"(?:pnpm|npm) exec "),
+    wrappers=(r"(?:npx|bunx)(?: -\S++)*+ ", r"(?:pnpm|npm) exec ", "sfw "),
     task_runners=(rf"(?:{_MANAGER}(?: run(?:-script)?)?|turbo(?: run)?|nx)(?: -\S++)*+ ",),
     interpreters=("node ",),
     actions=ACTIONS,
     language_installs=LANGUAGE_INSTALLS,
     reads_results=(r"\b(?:nyc|c8) (?:report|check-coverage)\b",),
     adaptations=(
+        Rewrite("^sfw ", ""),  # Socket's firewall, which only its action provides
         Rewrite(
             r"^corepack enable(?!.*--install-directory)",
             r"mkdir -p ~/.local/bin && \g<0> --install-directory ~/.local/bin",

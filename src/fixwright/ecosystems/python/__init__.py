@@ -253,6 +253,7 @@ _TOOLCHAIN = Toolchain(
     default_version="3.13",
     pins=version_pins("python", ".python-version"),
     ci_input="python-version",
+    installing_actions=r"conda|mamba|\b(?:py|python|pip)\b.*(?:dependenc|requirements|install)|install-(?:poetry|pip)",
     limits=(
         VersionClue("pyproject.toml", r"^(?:requires-)?python ?= ?.\W{1,3}(3\.(?:1[4-9]|[2-9]\d))"),
         VersionClue("pyproject.toml", r"^(?:requires-)?python ?= ?.(?===|~|.{0,30}< ?=?3)\W{1,3}(3\.\d+)"),
