@@ -131,6 +131,12 @@ def test_the_manifests_stand_in_for_an_unknown_action_that_installs(action, inst
     assert [step.script.splitlines()[-1] for step in taken.setup] == ([install] if install else [])
 
 
+def test_tests_that_follow_a_download_of_an_artifact_are_taken_for_want_of_others():
+    built = job({"uses": "actions/download-artifact@v7"}, "npm run check-package", "npm test")
+    assert commands(usual({"built": built})) == ["npm test"]
+    assert commands(usual({"built": built, "plain": job("npx vitest run")})) == ["npx vitest run"]
+
+
 def test_a_node_that_nvm_installs_counts_as_the_legs():
     install = 'nvm install --default ${{ matrix.v }}\ndirname "$(nvm which ${{ matrix.v }})" >> "$GITHUB_PATH"'
     jobs = {"test": job(install, "npm install", "npm test", strategy={"matrix": {"v": ["0.10", "18.20", "22.1"]}})}

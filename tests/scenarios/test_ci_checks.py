@@ -60,6 +60,13 @@ def test_a_failed_setup_is_given_once_as_the_reason(world):
     assert first_screen(world.pull["body"]).count("The setup failed") == 1
 
 
+def test_a_step_that_stops_where_it_did_at_the_start_holds_back_no_verdict(world):
+    steps = f"run: {CHECK}", f"run: cd plugins; {CHECK}"
+    world.remote.commit("main", {CI: TOP + job("test", *steps)})
+    world.claude.script(FIX)
+    assert world.run(world.comment())["verdict"] == "fixed" and "cd plugins" in first_screen(world.pull["body"])
+
+
 def test_make_keeps_what_setup_installed_and_builds_the_sources_again(world):
     with closing(Server(lambda request: Response(200))) as index:
         download = f"""python3 -c 'import urllib.request as u; u.urlopen("{index.url}")'"""

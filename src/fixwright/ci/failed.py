@@ -98,8 +98,7 @@ def _follow(
         if at in failed:
             outcomes.append((said[at]["name"], _take_failed(recipe, reader.expand(step, failed=True))))
         elif at > min(failed) and (ran or reader.may_run(step)):
-            for inner in reader.expand(step):
-                recipe.check_if_fit(inner)
+            _take_later(recipe, reader.expand(step))
         elif ran or ("cache-hit" in text(step.get("if")) and reader.may_run(step)):  # here every cache is cold
             for inner in reader.expand(step):
                 recipe.pass_by(inner)
@@ -116,15 +115,22 @@ def _take_failed(recipe: Recipe, inner: list[JobStep]) -> int | str:
         at = _culprit(inner)
         for step in inner[:at]:
             recipe.pass_by(step)
+        if recipe.lacks_artifact:
+            raise Underivable("The job works on files that another job built")
         number = recipe.check(inner[at])
     except Underivable as error:
         if ONLY_INSTALLS in str(error):  # the later checks need it, and its failure here may be ours to mend
             for step in inner[at:]:
                 recipe.pass_by(step)
         return joined_lines(str(error))
-    for step in inner[at + 1 :]:
-        recipe.check_if_fit(step)
+    _take_later(recipe, inner[at + 1 :])
     return number
+
+
+def _take_later(recipe: Recipe, steps: list[JobStep]) -> None:
+    for step in steps:
+        if not recipe.lacks_artifact:
+            recipe.check_if_fit(step)
 
 
 def _culprit(inner: list[JobStep]) -> int:

@@ -47,7 +47,7 @@ class Recipe:
         self._tools: list[str] = []
         self._last: Step | None = None  # such as a formatter, whose writes the next step may be looking for
         self.history = 1  # how many commits deep the job checks out; 0 is all of them
-        self._artifact = False
+        self.lacks_artifact = False  # the job has downloaded files that another one built
         self._taken = 0
 
     @property
@@ -83,8 +83,6 @@ class Recipe:
 
     def check(self, step: JobStep) -> int:
         """Make the step a check, and say which of them it is."""
-        if self._artifact:
-            raise Underivable("The job works on files that another job built")
         script, action = self._as_script(step)
         check, fetches = split(script, self._read)
         self._note_system_packages(script)
@@ -191,7 +189,7 @@ class Recipe:
             if inputs.get("submodules", "").lower() in ("true", "recursive"):
                 self._install(_fetch_submodules(recursive=inputs["submodules"].lower() == "recursive"))
         if name == "actions/download-artifact" and not self._reader.tests_its_own_package():
-            self._artifact = True
+            self.lacks_artifact = True
         if name in ("actions/cache", "actions/cache/restore"):
             for install in self._reader.installs_behind(step):
                 self.pass_by(install)

@@ -44,7 +44,7 @@ class UsualJob:
     toolchain: str
     history: int
     services: dict[str, Any]
-    has_odd_toolchain: bool  # by its container or its matrix
+    is_not_as_in_ci: bool  # here it lacks its container, an odd toolchain of its matrix, or another job's artifact
 
     @property
     def version(self) -> Version:
@@ -52,8 +52,8 @@ class UsualJob:
 
     @property
     def is_unusual(self) -> bool:
-        """Its toolchain is an image's, or one such as PyPy."""
-        return self.has_odd_toolchain or self.version.is_odd
+        """Its tests are taken only where there are no others."""
+        return self.is_not_as_in_ci or self.version.is_odd
 
     @property
     def has_tests(self) -> bool:
@@ -173,7 +173,7 @@ def _of_leg(leg: JobLeg, files: WorkflowFiles, request: str) -> list[UsualJob]:
     for step in leg.steps:
         if reader.may_run(step):
             for inner in reader.expand(step):
-                if _step_is_other_work(inner):
+                if _step_is_other_work(inner) or (recipe.lacks_artifact and not _SAYS_TEST.search(inner.name)):
                     recipe.pass_by(inner)
                 else:
                     recipe.check_if_fit(inner)
@@ -181,8 +181,10 @@ def _of_leg(leg: JobLeg, files: WorkflowFiles, request: str) -> list[UsualJob]:
     if not checks:
         return []
     services = _known_in(mapping(leg.body.get("services")), leg.contexts)
-    is_odd = "container" in leg.body or bool(_OTHER_IMPLEMENTATION.search(repr(leg.contexts["matrix"])))
-    return [UsualJob(checks, setup, recipe.toolchain, recipe.history, services, is_odd)]
+    has_odd_toolchain = "container" in leg.body or bool(_OTHER_IMPLEMENTATION.search(repr(leg.contexts["matrix"])))
+    return [
+        UsualJob(checks, setup, recipe.toolchain, recipe.history, services, has_odd_toolchain or recipe.lacks_artifact)
+    ]
 
 
 def _with_usual_versions(leg: JobLeg) -> JobLeg:

@@ -54,6 +54,13 @@ def reported_by_ci(
     return list(dict.fromkeys([*named, *unexcused]))
 
 
+def unreached(after: ObservedRun) -> list[CommandResult]:
+    """The commands that a failure before them kept from running."""
+    if after.cut_short or not after.red:
+        return []
+    return [command for command in after.result.commands if not command.reached]
+
+
 def _found_no_tests(command: CommandResult | None) -> bool:
     return command is not None and bool(command.runners) and not command.tests and command.complete
 
@@ -98,5 +105,3 @@ def _note_what_was_not_seen(evidence: Evidence, baseline: Baseline, after: Obser
             evidence.obstacles.append("The runner stops at a test that was already failing, so later ones did not run.")
         if command.runners and all(test.outcome == "skipped" for test in command.tests):
             evidence.doubts.append(NO_TESTS)
-        if not command.reached and not after.cut_short and after.red:
-            evidence.obstacles.append(f"`{command.script.strip()[:80]}` did not run, since a command before it failed.")

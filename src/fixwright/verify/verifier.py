@@ -16,7 +16,7 @@ from fixwright.verify.failures import runs_tests
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.packages import allow_for_packages, excuse_the_install
 from fixwright.verify.proofs import proof_of, summaries_of
-from fixwright.verify.red import reported_by_ci, sort_out_red
+from fixwright.verify.red import reported_by_ci, sort_out_red, unreached
 from fixwright.verify.reruns import TreeRuns
 from fixwright.verify.runs import CheckRuns, ending
 from fixwright.verify.verdict import Evidence
@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 NOT_THAT_CHECK = "`verify` does not show the failure that the other CI system reported. Add that check to it."
 NO_CHECK = "No check is set, and none was taken from CI. Set `verify` to the command that runs the tests."
 NOT_REPRODUCED = "`{}` failed in CI but passes here without the change, so nothing shows that it is mended."
+NOT_REACHED = "`{}` did not run, since a command before it failed."
 NOT_RUN = "The run ended before the check could judge this change."
 
 
@@ -172,9 +173,10 @@ class Verifier:
             self._compare(afters, parts, changes, commit)
         some_test_ran = any(test.passed for after in afters for test in after.tests)
         some_test_ran |= any(runs_tests(witness) for part in parts for witness in part.witnesses)  # by any runner
-        evidence, found = Evidence(), list(zip(self.baselines, parts, strict=True))
-        failure_is_mended = any(part.witnesses and self._failed(baseline.step) for baseline, part in found)
-        for baseline, part in found:
+        evidence, found = Evidence(), list(zip(self.baselines, afters, parts, strict=True))
+        failure_is_mended = any(part.witnesses and self._failed(baseline.step) for baseline, _, part in found)
+        for baseline, after, part in found:
+            part.obstacles += self._unreached_commands(baseline, after, some_test_ran)
             self._excuse_only_the_unrelated(part, baseline)
             part.obstacles += self._missed_commands(part, baseline, some_test_ran, failure_is_mended)
             if any(each.witnesses for each in parts) and self._is_unreproduced(part, baseline):
@@ -225,6 +227,14 @@ class Verifier:
             if is_mended:
                 missed = list(filter(runs_tests, missed))
         return [each.remark for each in missed]
+
+    def _unreached_commands(self, baseline: Baseline, after: ObservedRun, some_test_ran: bool) -> list[str]:
+        """Beside tests that ran, a step that nobody asked for may stop where it stopped at the start."""
+        missed = unreached(after)
+        if some_test_ran and baseline.step.identity in self._checks.from_ci:
+            at_the_start = {command.id for command in unreached(baseline.before)}
+            missed = [command for command in missed if command.id not in at_the_start]
+        return [NOT_REACHED.format(command.script.strip()[:80]) for command in missed]
 
     def _is_unreproduced(self, part: Evidence, baseline: Baseline) -> bool:
         """Another check's witness says nothing of a failure that only CI's machine has."""
