@@ -204,5 +204,8 @@ ECOSYSTEM = Ecosystem(
         ("NPM_CONFIG_PREFER_OFFLINE", "true"),
         ("NPM_CONFIG_FETCH_RETRIES", "0"),
         ("NPM_CONFIG_UPDATE_NOTIFIER", "false"),
+        # pnpm 11 reads none of those, and installs again before a script where a fresh tree looks changed.
+        ("pnpm_config_fetch_retries", "0"),
+        ("pnpm_config_verify_deps_before_run", "false"),
     ),
 )
