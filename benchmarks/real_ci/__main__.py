@@ -7,12 +7,12 @@ CASES.json is a list. Read each job's steps first: they are run, with the networ
     {"name": "shop tests", "repository": "PATH OF A CLONE", "branch": "main",
      "fault": {"path": "shop/cart.py", "right": "sum(prices)", "wrong": "sum(prices[1:])"},
      "leg": {"workflow": "ci.yml", "job": "test", "matrix": {"python": "3.13"}}, "step": "Run pytest",
-     "comment": true, "elsewhere": {"OWNER/REPOSITORY/PATH": "PATH OF A COPY"}}
+     "comment": true, "origin": "OWNER/NAME", "elsewhere": {"OWNER/REPOSITORY/PATH": "PATH OF A COPY"}}
 
 `leg` is a `Leg` of tests/rig/hosted.py. With `comment`, the case also serves for `/claude fix`, with no settings and
-after `init`. IMAGE.json holds the runner's `variables` (PATH, RUNNER_TOOL_CACHE, the package clients' settings) and
-the `folders` that these name. FOLDER keeps each job's log, which later runs reuse, and each result. The trigger `logs`
-runs only CI.
+after `init`. Where the workflows compare with `origin`, they get the stand-in's name for it. IMAGE.json holds the
+runner's `variables` (PATH, RUNNER_TOOL_CACHE, the package clients' settings) and the `folders` that these name. FOLDER
+keeps each job's log, which later runs reuse, and each result. The trigger `logs` runs only CI.
 
 A case shows nothing, for any trigger, if the job does not fail at that step, or if that step or an earlier one fails
 without the fault. Both are settled before Fixwright runs.
@@ -32,8 +32,19 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 from rig import hosted
 from rig.claude import replace
-from rig.remote import git
+from rig.github import NAME
+from rig.remote import Remote, git
 from rig.world import FIXWRIGHT, World
+
+
+def renamed_workflows(remote: Remote, origin: str) -> dict[str, str]:
+    """So that `if: github.repository_owner == 'npm'` holds, as it does on GitHub."""
+    files = {}
+    for path in remote.git("ls-tree", "--name-only", "main", ".github/workflows/").splitlines():
+        if path.endswith((".yml", ".yaml")):
+            text = remote.read("main", path).decode().replace(f"== '{origin}'", f"== '{NAME}'")
+            files[path] = text.replace(f"_owner == '{origin.split('/')[0]}'", f"_owner == '{NAME.split('/')[0]}'")
+    return files
 
 
 def seed(world: World, case: dict, with_fault: bool = True) -> None:
@@ -46,7 +57,8 @@ def seed(world: World, case: dict, with_fault: bool = True) -> None:
     assert faulty.count(fault["wrong"]) == 1, f"{case['name']}: `wrong` must stand once in the file"
     faulty = faulty if with_fault else source
     mode = remote.git("ls-tree", "main", fault["path"])[:6]
-    remote.git("update-ref", f"refs/heads/{branch}", remote.commit("main", {fault["path"]: (mode, faulty)}))
+    files = renamed_workflows(remote, case.get("origin", NAME)) | {fault["path"]: (mode, faulty)}
+    remote.git("update-ref", f"refs/heads/{branch}", remote.commit("main", files))
     usual = world.github.repository
     world.github.repository = lambda fork=False: usual(fork) | {"default_branch": branch}
     world.github.elsewhere = {name: Path(copy).read_text() for name, copy in case.get("elsewhere", {}).items()}
