@@ -51,6 +51,12 @@ def test_cases_with_random_names_are_one_witness_but_a_case_that_the_source_drop
     assert found == verdict and "test_heavy" in screen and ("no longer runs" in screen) == (verdict == "passing")
 
 
+def test_a_module_that_loads_again_and_has_no_doctests_is_no_lost_test(world):
+    files = {"test_post.py": suite(heavy=HEAVY), "example.py": "from post import fee\n\nassert fee(250) == 90\n"}
+    verify = f"{sys.executable} -m pytest -q --doctest-modules"
+    assert judge(world, files, ROUND_UP, verify=verify, sandbox_paths=PYTHON)[0] == "fixed"
+
+
 @pytest.mark.parametrize(("also", "verdict"), [("", "fixed"), (" + '!' * post.fee(1)", "failing")])
 def test_a_test_of_the_installed_version_is_set_aside_only_if_any_commit_fails_it(world, also, verdict):
     in_git = "'1.0+g' + os.popen('git rev-parse HEAD').read()[:7]"

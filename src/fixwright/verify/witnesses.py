@@ -4,14 +4,18 @@ import logging
 from dataclasses import replace
 from functools import cached_property
 
+from fixwright.ecosystems.languages import is_test
 from fixwright.values.change import Weakening
 from fixwright.verify.baseline import Baseline
 from fixwright.verify.failures import runs_tests, shows_a_bug
+from fixwright.verify.inline_tests import examples
 from fixwright.verify.new_names import NewNames
 from fixwright.verify.observations import Observation, ObservedRun
 from fixwright.verify.reruns import TreeRuns
 from fixwright.verify.runs import CheckRuns
 from fixwright.verify.sides import Sides
+from fixwright.verify.testcases import suite_of
+from fixwright.verify.testsource import Source
 from fixwright.verify.verdict import Evidence
 
 log = logging.getLogger(__name__)
@@ -117,10 +121,20 @@ class Comparison:
     def _has_vanished(self, test: Observation) -> bool:
         """A name may hold a date or an address, so a green test is missed only if its file has fewer."""
         run = self._run_of_old_form(test)
-        if not test.test or test.is_whole_file or test.red:
+        if test.is_whole_file:
+            return self._may_hold_tests(test.file)
+        if not test.test or test.red:
             return True
         others = run.in_file(test.file)
         return not run.cases_of(test) and len(others) < len(self._before.in_file(test.file))
+
+    def _may_hold_tests(self, path: str) -> bool:
+        """A runner that looks for doctests loads every module, and reports one that has none only while it fails."""
+        content = self._store.read(self._sides.start, path) if path else None
+        if content is None or is_test(path):
+            return True
+        source = Source(path, content)
+        return not source.language or bool(suite_of(source, is_all_tests=True).tests or examples(source.text))
 
     def _is_bent(self, changed: Observation) -> bool:
         """A test that could not even be loaded, or had a mistake of its own, may be mended."""
