@@ -94,6 +94,7 @@ def test_real_failures(script, tmp_path):
         ("OSError: [Errno 30] Read-only file system: '/usr/lib/x'", "`/usr/lib/x`"),
         ("mkdir: cannot create directory ‘/opt/x’: Read-only file system", "`/opt/x`"),
         ("ImportError: libGL.so.1: cannot open shared object file: No such file or directory", "`libGL.so.1`"),
+        ("E       locale.Error: unsupported locale setting", "`locale`"),
         ("py39: skipped because could not find python interpreter with spec(s): py39", "py39"),
         ("\x1b[31mERROR: Package 'shop' requires a different Python: 3.11.7 not in '>=3.13'", "version"),
     ],

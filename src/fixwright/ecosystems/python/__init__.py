@@ -347,6 +347,7 @@ ECOSYSTEM = Ecosystem(
         ),
         Sign("version", r"(could not find python interpreter[^\n]{0,60}|No interpreter found for [^\n]{0,30}?(?= in))"),
         Sign("version", r"(requires a different Python)"),
+        Sign("library", r"locale\.Error: unsupported (locale) setting"),
         Sign("earlier", r"^(No data to (?:report|combine))|Cannot find file \(or expand pattern\): '([^']++)"),
         # Python names a submodule only once it has found the package.
         Sign("module", r"(?:ModuleNotFoundError|ImportError)\b.{0,80}No module named '?([\w.]++)", may_be_typo=r"\."),
