@@ -217,7 +217,7 @@ def _usual_installs(action: str, project: ProjectFolder) -> Iterator[Step]:
     """In place of an action that we cannot run and that is named for installing: what the manifests call for."""
     for toolchain in known().toolchains:
         if toolchain.installing_actions and re.search(toolchain.installing_actions, action.lower()):
-            manager = next((manager for manager in toolchain.managers if manager.applies(project)), None)
+            manager = toolchain.manager_of(project)
             if manager:
                 yield tolerant(Step("\n".join(manager.scripts(project).setup), f"Install in place of {action}"))
 

@@ -82,7 +82,7 @@ def wanted_version(toolchain: Toolchain, project: Project, path: str = ".") -> s
 def _parts(folder: ProjectFolder, path: str) -> list[ProjectPart]:
     parts = []
     for toolchain in known().toolchains:
-        manager = next((manager for manager in toolchain.managers if manager.applies(folder)), None)
+        manager = toolchain.manager_of(folder)
         if manager:
             parts.append(ProjectPart(toolchain, manager.name, path, manager.scripts(folder)))
     return parts

@@ -146,6 +146,9 @@ class Toolchain(NamedTuple):
     # Searched in the name of an action that we cannot run: it installs the project's packages, so a manager stands in.
     installing_actions: str = ""
 
+    def manager_of(self, folder: ProjectFolder) -> PackageManager | None:
+        return next((manager for manager in self.managers if manager.applies(folder)), None)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Ecosystem:
