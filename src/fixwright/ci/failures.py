@@ -13,7 +13,6 @@ from fixwright.ci.failed import FailedJob, read_failed
 from fixwright.ci.files import WorkflowFiles
 from fixwright.ci.joblog import JobLog
 from fixwright.ci.versions import version_of, without_versions
-from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.ecosystems.logs import excerpt, fingerprint
 from fixwright.github.api import Api, ApiError
 from fixwright.github.downloads import job_log as download_log
@@ -124,8 +123,7 @@ class FailureReader:
 
     def _files_at(self, commit: str, run: Json) -> WorkflowFiles:
         commits = {called["path"]: called["sha"] for called in run.get("referenced_workflows") or ()}
-        store = self._remote.store
-        return WorkflowFiles(ProjectFolder(partial(store.read, commit), store.entries(commit)), self._api, commits)
+        return WorkflowFiles.at(self._remote.store, commit, self._api, commits)
 
     def _contexts(self, run: Json) -> Contexts:
         """What the workflow's expressions read."""

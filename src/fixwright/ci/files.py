@@ -6,12 +6,13 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from fixwright.ci.document import load
 from fixwright.ecosystems.folder import ProjectFolder
 from fixwright.github.api import Api, ApiError
+from fixwright.workspace.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +31,13 @@ class WorkflowFiles:
         self, project: ProjectFolder, api: Api | None = None, commits: Mapping[str, str] | None = None
     ) -> None:
         """`commits` holds, by their `uses:`, the commits that a run took other repositories' workflows from."""
-        self.read = cache(project.read)
-        self.project, self._api, self._commits = ProjectFolder(self.read, project.files), api, commits or {}
+        self.project = ProjectFolder(cache(project.read), project.files)
+        self._api, self._commits = api, commits or {}
         self._document = cache(self._load)
+
+    @classmethod
+    def at(cls, store: Store, commit: str, api: Api, commits: Mapping[str, str] | None = None) -> "WorkflowFiles":
+        return cls(ProjectFolder(partial(store.read, commit), store.entries(commit)), api, commits)
 
     def workflow(self, uses: str, caller: UsedFile | None = None) -> UsedFile | None:
         return self._find(uses, caller or UsedFile({}), [""])
@@ -57,7 +62,7 @@ class WorkflowFiles:
         return None
 
     def _load(self, repository: str, path: str, ref: str) -> dict[str, Any] | None:
-        source = self._download(repository, path, ref) if repository else self.read(path)
+        source = self._download(repository, path, ref) if repository else self.project.read(path)
         return None if source is None else load(source)
 
     def _download(self, repository: str, path: str, ref: str) -> bytes | None:

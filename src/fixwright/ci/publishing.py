@@ -42,7 +42,7 @@ def publishes(leg: JobLeg, files: WorkflowFiles) -> bool:
 def _step_publishes(step: dict[str, Any], files: WorkflowFiles, depth: int = 4) -> bool:
     uses, name = text(step.get("uses")), text(step.get("name"))
     if not uses:
-        return may_publish(Step(text(step.get("run")), name), files.read)
+        return may_publish(Step(text(step.get("run")), name), files.project.read)
     if action_publishes(uses, name):
         return True
     action = files.action(uses, UsedFile({})) if depth and uses.startswith(("./", "$/")) else None

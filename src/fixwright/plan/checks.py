@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from fixwright.github.api import Api
@@ -65,12 +64,10 @@ def _usual_jobs(plan: Plan, api: Api, remote: Remote) -> list["UsualJob"]:
     """From the default branch, which no pull request can alter. A terminal has only its own commit."""
     from fixwright.ci.files import WorkflowFiles
     from fixwright.ci.usual import on_a_pull_request, usual_jobs
-    from fixwright.ecosystems.folder import ProjectFolder
 
-    commit, store = plan.trusted_commit or plan.target.start, remote.store
+    commit = plan.trusted_commit or plan.target.start
     contexts = on_a_pull_request(str(plan.job.workspace), plan.job.repository, plan.default_branch)
-    files = WorkflowFiles(ProjectFolder(partial(store.read, commit), store.entries(commit)), api)
-    jobs = usual_jobs(files, contexts, plan.asked)
+    jobs = usual_jobs(WorkflowFiles.at(remote.store, commit, api), contexts, plan.asked)
     log.debug("There is no `verify`, so the check is CI's: %s", [step.name for job in jobs for step in job.checks])
     return jobs
 
